@@ -1,0 +1,39 @@
+"""Kernel functions, for NumPy and JAX arrays alike."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+# A tile of 128 × 1024 values stays in one core's cache between its product and its sum.
+TILE_SUPPORT = 128
+TILE_ROWS = 1024
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """exp(−gamma ‖x − z‖²) when `degree` is 0, otherwise (gamma x·z + coef0)^degree."""
+
+    gamma: float
+    coef0: float = 0.0
+    degree: int = 0
+
+    def matrix(self, z: Any, x: Any) -> Any:
+        """Kernel values, `z` rows by `x` rows."""
+        xp = x.__array_namespace__()
+        gamma = xp.asarray(self.gamma, dtype=x.dtype)
+        inner = z @ x.T
+        if self.degree:
+            return (gamma * inner + xp.asarray(self.coef0, dtype=x.dtype)) ** self.degree
+        distance = xp.sum(z * z, axis=1)[:, None] + xp.sum(x * x, axis=1) - 2 * inner
+        # Rounding can leave a distance just under zero, which a large gamma would blow up.
+        return xp.exp(-gamma * xp.maximum(distance, 0))
+
+    def rounding(self, x: np.ndarray) -> float:
+        """Typical absolute error of one float32 kernel value on rows like these."""
+        sample = x[:: len(x) // 256 + 1]
+        lengths = np.sort(np.einsum("ij,ij->i", sample, sample, dtype=float))
+        reach = self.gamma * lengths[len(lengths) * 49 // 50] if len(x) else 0.0
+        if self.degree:
+            return float(6e-8 * (3 + self.degree) * (reach + abs(self.coef0)) ** self.degree)
+        return float(6e-8 * (4 + reach))

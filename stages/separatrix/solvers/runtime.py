@@ -1,0 +1,77 @@
+"""How solver code is compiled and run, without touching the caller's JAX settings."""
+
+import functools
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from typing import Any
+
+import jax
+import numpy as np
+
+WIDE_VECTORS = {"xla_cpu_prefer_vector_width": 512}
+# XLA splits a reduction into a tree of small kernels. In a loop of sub-microsecond steps the
+# extra launches cost four times the arithmetic.
+TIGHT_LOOPS = WIDE_VECTORS | {"xla_disable_hlo_passes": "tree_reduction_rewriter"}
+
+
+class Status(StrEnum):
+    """Why a solver stopped, from best to worst."""
+
+    CONVERGED = "converged"
+    STALLED = "stalled"
+    OUT_OF_STEPS = "out of steps"
+
+
+def worst(statuses: Iterable[Status]) -> Status:
+    return max(statuses, key=list(Status).index)
+
+
+def compiled(
+    *static: str, options: dict[str, Any] = WIDE_VECTORS
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """`jax.jit` with float64 allowed and full-precision products, for that call only."""
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        program = jax.jit(function, static_argnames=static, compiler_options=options)
+
+        @functools.wraps(function)
+        def call(*args: Any, **kwargs: Any) -> Any:
+            with (
+                jax.enable_x64(True),
+                jax.default_matmul_precision("highest"),
+                jax.numpy_dtype_promotion("standard"),
+                jax.numpy_rank_promotion("allow"),
+            ):
+                return program(*args, **kwargs)
+
+        return call
+
+    return decorate
+
+
+def on_device(tree: Any) -> Any:
+    """Copy arrays to the device once, for many calls to share."""
+    with jax.enable_x64(True):
+        return jax.device_put(tree)
+
+
+def on_host(tree: Any) -> Any:
+    return jax.tree.map(np.asarray, tree)
+
+
+def bucket(count: int, unit: int = 64) -> int:
+    """Round up to one of four sizes per doubling, so that similar inputs share a program."""
+    step = max(unit, 1 << max(count.bit_length() - 3, 0))
+    return max(-(-count // step), 1) * step
+
+
+def pad(array: np.ndarray, rows: int, dtype: Any = None) -> np.ndarray:
+    """Extend with zero rows, at the alignment that lets XLA use the memory without a copy."""
+    dtype = np.dtype(dtype or array.dtype)
+    shape = (rows, *array.shape[1:])
+    size = int(np.prod(shape)) * dtype.itemsize
+    raw = np.zeros(size + 64, np.uint8)
+    start = -raw.ctypes.data % 64
+    padded = raw[start : start + size].view(dtype).reshape(shape)
+    padded[: len(array)] = array
+    return padded
