@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from jax import Array, lax
 
-from separatrix.models.model import Arrays, Form, class_scores, outputs
+from separatrix.models.model import Arrays, Form, class_scores, numpy_scores, outputs
 from separatrix.solvers.kernels import TILE_ROWS, Kernel
 from separatrix.solvers.runtime import compiled, on_device, pad
 from separatrix.threads import in_threads
@@ -48,6 +48,6 @@ def kernel_scores(form: Form, tiled: Arrays, x: np.ndarray, exact: bool) -> np.n
         # Calls too close for float32 are settled in float64, so the predicted class is exact.
         close = (scores >= scores.max(axis=1, keepdims=True) - 2 * error).sum(axis=1) > 1
         rows = np.flatnonzero(close | ~np.isfinite(scores).all(axis=1))
-        for part in np.array_split(rows, len(rows) // TILE_ROWS + 1) if len(rows) else ():
-            scores[part] = class_scores(form, outputs(form, tiled, x[part].astype(float)))
+        if len(rows):
+            scores[rows] = numpy_scores(form, tiled, x[rows])
     return scores

@@ -12,7 +12,7 @@ from separatrix.solvers.textbook_descent import descend, network_loss, network_s
 def fit(rows: Rows, setting: Setting, previous: Fit | None = None) -> Fit:
     if setting["solver"] == "textbook":
         return _textbook(rows, setting)
-    rng, used = np.random.default_rng(setting["seed"]), np.count_nonzero(rows.weight)
+    rng, used = np.random.default_rng(setting["seed"]), int(np.count_nonzero(rows.weight))
     batch = setting["batch"]
     if batch == "auto":
         batch = 64 if len(rows.x) < 1000 else 200 if len(rows.x) < 100_000 else 512

@@ -12,6 +12,7 @@ import numpy as np
 
 from separatrix.solvers.kernels import TILE_ROWS, TILE_SUPPORT, Kernel
 from separatrix.solvers.layers import Layers, forward
+from separatrix.threads import in_threads
 
 Arrays = dict[str, Any]
 
@@ -73,6 +74,14 @@ def class_scores(form: Form, raw: Any) -> Any:
     return xp.min(xp.concatenate([raw, -raw])[duel[~np.eye(k, dtype=bool)].reshape(k, -1)], axis=1).T
 
 
+def numpy_scores(form: Form, tiled: Arrays, x: np.ndarray) -> np.ndarray:
+    def score(start: int) -> np.ndarray:
+        return class_scores(form, outputs(form, tiled, x[start : start + TILE_ROWS].astype(float)))
+
+    starts = range(0, max(len(x), 1), TILE_ROWS)
+    return np.concatenate(in_threads(score, starts) if len(starts) > 8 else list(map(score, starts)))
+
+
 def softmax(scores: Any) -> Any:
     xp = scores.__array_namespace__()
     raised = xp.exp(scores - xp.max(scores, axis=-1, keepdims=True))
@@ -119,10 +128,7 @@ class Model:
 
             scores = kernel_scores(self.form, self.tiled, x, exact)
         else:
-            starts = range(0, max(len(x), 1), TILE_ROWS)
-            parts = (x[start : start + TILE_ROWS].astype(float) for start in starts)
-            raws = (outputs(self.form, self.tiled, part) for part in parts)
-            scores = np.concatenate([class_scores(self.form, raw) for raw in raws])
+            scores = numpy_scores(self.form, self.tiled, x)
         return scores if self.order is None else scores[:, self.order]
 
     def probabilities(self, x: np.ndarray, exact: bool = False) -> np.ndarray:

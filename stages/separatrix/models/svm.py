@@ -9,7 +9,7 @@ import numpy as np
 from separatrix.models.family import Family, Fit, Grid, Rows, Setting, float_type, grid
 from separatrix.models.model import Form, Model
 from separatrix.solvers import dual, interior, low_rank
-from separatrix.solvers.kernels import Kernel
+from separatrix.solvers.kernels import Kernel, natural_gamma
 from separatrix.solvers.runtime import Status, worst
 from separatrix.solvers.textbook_hinge import hinge_descent
 from separatrix.threads import in_threads
@@ -199,11 +199,6 @@ def _textbook(rows: Rows, pairs: list[Duel], setting: Setting) -> Fit:
     # The method has no test of optimality: it ends when its epochs do.
     curve = {"step": np.arange(1, epochs + 1), "violations": violations}
     return Fit(model, Status.OUT_OF_STEPS, {"steps": epochs}, curve)
-
-
-def natural_gamma(x: np.ndarray) -> float:
-    """One over the total variance, at which a typical pair of rows has kernel value e⁻²."""
-    return 1 / (float(x.var(axis=0, dtype=float).sum()) or 1.0)
 
 
 def grids(section: Setting, x: np.ndarray) -> list[Grid]:

@@ -37,3 +37,8 @@ class Kernel:
         if self.degree:
             return float(6e-8 * (3 + self.degree) * (reach + abs(self.coef0)) ** self.degree)
         return float(6e-8 * (4 + reach))
+
+
+def natural_gamma(x: np.ndarray) -> float:
+    """One over the total variance, at which a typical pair of rows has kernel value e⁻²."""
+    return 1 / (float(x.var(axis=0, dtype=float).sum()) or 1.0)

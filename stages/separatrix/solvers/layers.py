@@ -14,7 +14,7 @@ def forward(layers: Layers, x: Any, activation: str) -> Any:
     for weights, bias in layers[:-1]:
         x = x @ weights + bias
         if activation == "relu":
-            x = xp.where(x > 0, x, 0)
+            x = x * (x > 0)
         else:
             # The sigmoid as a tanh cannot overflow.
             x = xp.tanh(x) if activation == "tanh" else 0.5 + 0.5 * xp.tanh(0.5 * x)

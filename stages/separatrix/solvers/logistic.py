@@ -1,8 +1,8 @@
-"""L2-regularised logistic regression by L-BFGS with a refreshed curvature model.
+"""L2-regularised logistic regression by L-BFGS, started from a Hessian that is refreshed as it goes.
 
 Minimise Σ shareᵢ lossᵢ + ½ penalty ‖W‖², where the shares sum to 1 and the bias is free. Two classes
-have one output, and more have one each under a softmax. The Hessian is modelled as
-(class covariance) ⊗ (weighted feature covariance), which for two classes is exact.
+have one output, and more have one each under a softmax. With few weights the Hessian
+is exact; with many it is modelled as (class covariance) ⊗ (weighted feature covariance).
 """
 
 from collections.abc import Callable
@@ -12,9 +12,10 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from separatrix.solvers.runtime import Status, bucket, compiled, on_device, on_host, pad
+from separatrix.solvers.runtime import OWN_SUMS, Status, bucket, compiled, on_device, on_host, pad
 
 MEMORY = 12
+EXACT_HESSIAN_UP_TO = 128  # weights
 FULL_COVARIANCE_UP_TO = 400  # features; past it the eigenvectors cost more than they save
 
 
@@ -43,7 +44,7 @@ def _probabilities(logits: Array) -> tuple[Array, Array, Array]:
     return raised / total, top, jnp.log(total)
 
 
-@compiled()
+@compiled(options=OWN_SUMS)
 def _measure(plane: Array, x: Array, y: Array, share: Array) -> tuple[Array, Array]:
     logits = _logits(plane, x)
     chance, top, excess = _probabilities(logits)
@@ -54,7 +55,7 @@ def _measure(plane: Array, x: Array, y: Array, share: Array) -> tuple[Array, Arr
     return gradient, jnp.stack([shortfall + excess, shortfall == 0]) @ share
 
 
-@compiled("full")
+@compiled("full", options=OWN_SUMS)
 def _curvature(plane: Array, x: Array, share: Array, full: bool) -> tuple[Array, ...]:
     chance = _probabilities(_logits(plane, x))[0]
     weight = share * (chance * (1 - chance)).sum(axis=0)
@@ -63,7 +64,27 @@ def _curvature(plane: Array, x: Array, share: Array, full: bool) -> tuple[Array,
     return classes, weight.sum(), weight @ x, spread
 
 
-def _inverse_hessian(
+@compiled(options=OWN_SUMS)
+def _hessian(plane: Array, x: Array, share: Array) -> Array:
+    chance = _probabilities(_logits(plane, x))[0]
+    inputs = jnp.vstack([x.T, jnp.ones_like(share)])
+    outputs, width = plane.shape
+    # Blocks are built from weights of one sign, so that nothing cancels in float32.
+    own = ((chance * (1 - chance) * share)[:, None] * inputs).reshape(plane.size, -1) @ inputs.T
+    if outputs == 1:
+        return own
+    joint = ((chance * jnp.sqrt(share))[:, None] * inputs).reshape(plane.size, -1)
+    same = np.kron(np.eye(outputs, dtype=bool), np.ones((width, width), bool))
+    return jnp.where(same, jnp.tile(own, outputs), -joint @ joint.T)
+
+
+def _exact_inverse(hessian: np.ndarray, shrink: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    ridge = np.resize(shrink, len(hessian)) + 1e-5 * np.diag(hessian) + 1e-12
+    inverse = np.linalg.inv(hessian + np.diag(ridge))
+    return lambda gradient: (inverse @ gradient.ravel()).reshape(gradient.shape)
+
+
+def _modelled_inverse(
     classes: np.ndarray, total: np.ndarray, first: np.ndarray, second: np.ndarray, penalty: float
 ) -> Callable[[np.ndarray], np.ndarray]:
     mass = max(float(total), 1e-12)
@@ -145,15 +166,19 @@ def solve(
     planes, losses, accuracies = [start], [loss], [accuracy]
     memory: list[tuple[np.ndarray, np.ndarray]] = []
     full = width <= min(FULL_COVARIANCE_UP_TO, rows)
-    newton = len(plane) == 1 and full and width <= 32
+    exact = plane.size <= EXACT_HESSIAN_UP_TO
     status, refresh = Status.OUT_OF_STEPS, 0
     for count in range(max_steps):
         if np.abs(gradient / unit).max() <= tol:
             break
         if count >= refresh:
-            inverse = _inverse_hessian(*on_host(_curvature(plane, table, shares, full)), penalty)
-            refresh = count + 1 if newton else 2 * count + 3
-        direction = _direction(gradient, [] if newton else memory, inverse)
+            if exact:
+                inverse = _exact_inverse(np.asarray(_hessian(plane, table, shares)), shrink)
+                memory, refresh = [], count + 1 + plane.size // 24
+            else:
+                inverse = _modelled_inverse(*on_host(_curvature(plane, table, shares, full)), penalty)
+                refresh = 2 * count + 3
+        direction = _direction(gradient, memory, inverse)
         slope, length = np.vdot(gradient, direction), 1.0
         for _ in range(40):
             new_loss, accuracy, new_gradient = measure(plane + length * direction)

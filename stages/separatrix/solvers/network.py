@@ -13,7 +13,7 @@ import optax
 from jax import Array, lax
 
 from separatrix.solvers.layers import Layers, forward
-from separatrix.solvers.runtime import TIGHT_LOOPS, Status, bucket, compiled, on_device, on_host, pad
+from separatrix.solvers.runtime import OWN_SUMS, Status, bucket, compiled, on_device, on_host, pad
 
 ROUND = 100  # steps in one compiled call
 ADAM = optax.scale_by_adam()
@@ -49,7 +49,7 @@ def objective(
     return loss + penalty * size / 2, jnp.mean(weight * (own == 0))
 
 
-@compiled("activation", options=TIGHT_LOOPS)
+@compiled("activation", options=OWN_SUMS)
 def _train(
     state: Any, table: tuple[Array, ...], batches: Array, count: Array, rates: Array, activation: str
 ) -> tuple[Any, Array]:

@@ -1,0 +1,105 @@
+"""Two-dimensional surfaces through the space of inputs: column slices and flat planes."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from separatrix.tables.features import Feature, snapped, spans
+
+
+class Surface(NamedTuple):
+    kind: str  # columns, slice, plane or learned
+    place: Callable[[np.ndarray], np.ndarray]  # rows of inputs -> points on the map
+    inputs: Callable[[np.ndarray], np.ndarray]  # points on the map -> real inputs
+    axes: tuple[Feature | None, ...] = ()  # for columns and slices; None is an axis that only spreads rows
+
+
+def typical_row(features: Sequence[Feature], x: np.ndarray) -> np.ndarray:
+    """Each number at its median, and each category at its commonest value."""
+    x = x[:: len(x) // 20_000 + 1]
+    row = np.zeros(x.shape[1])
+    for feature, span in zip(features, spans(features), strict=True):
+        if feature.numeric:
+            row[span.start] = np.median(x[:, span.start])
+        else:
+            row[span.start + x[:, span].sum(axis=0).argmax()] = 1
+    return row
+
+
+def through_columns(features: Sequence[Feature], chosen: Sequence[int], x: np.ndarray) -> Surface:
+    """One or two features in their own units, with any others held at a typical row's values."""
+    base, places = typical_row(features, x), spans(features)
+
+    def place(x: np.ndarray) -> np.ndarray:
+        # Rows of one category are spread across its band, or they would hide each other.
+        points = np.random.default_rng(0).uniform(-0.35, 0.35, (len(x), 2))
+        for axis, i in enumerate(chosen):
+            values = features[i].decode(x[:, places[i]])
+            if features[i].numeric:
+                points[:, axis] = np.where(np.isnan(values), features[i].fill, values)
+            else:
+                points[:, axis] += np.where(values < 0, np.nan, values)
+        return points
+
+    def inputs(points: np.ndarray) -> np.ndarray:
+        x = np.tile(base, (len(points), 1))
+        for axis, i in enumerate(chosen):
+            values = points[:, axis]
+            if not features[i].numeric:
+                values = np.clip(np.round(values), 0, features[i].width - 1)
+            x[:, places[i]] = features[i].encode(values).T
+        return x
+
+    axes = (*(features[i] for i in chosen), None)[:2]
+    return Surface("columns" if len(chosen) == len(features) else "slice", place, inputs, axes)
+
+
+def standardiser(features: Sequence[Feature], x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A centre and a unit for each input, so that a surface does not depend on the columns' units."""
+    unit = np.ones(x.shape[1])
+    numeric = [span.start for f, span in zip(features, spans(features), strict=True) if f.numeric]
+    spread = x[:, numeric].std(axis=0)
+    unit[numeric] = np.where(spread > 1e-12, spread, 1)
+    return x.mean(axis=0), unit
+
+
+def _leading(matrix: np.ndarray, count: int) -> np.ndarray:
+    """The first right singular vectors as columns, by subspace iteration, with signs fixed."""
+    basis = np.random.default_rng(0).normal(size=(matrix.shape[1], count + 6))
+    for _ in range(8):
+        basis = np.linalg.qr(matrix.T @ (matrix @ basis))[0]
+    vectors = (basis @ np.linalg.svd(matrix @ basis, full_matrices=False)[2].T)[:, :count]
+    return np.asarray(vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])]))
+
+
+def planes(features: Sequence[Feature], x: np.ndarray, outputs: Sequence[np.ndarray]) -> list[Surface]:
+    """The principal plane, and the plane whose coordinates best predict each of `outputs`."""
+    centre, unit = standardiser(features, x)
+    z = (x - centre) / unit
+
+    def plane(directions: np.ndarray) -> Surface:
+        directions = directions / np.maximum((z @ directions).std(axis=0), 1e-12)
+        # The average row at each point: placing it again leads back to the same point.
+        back: Any = np.linalg.lstsq(z @ directions, z, rcond=1e-9)[0]
+        return Surface(
+            "plane",
+            lambda x: (x - centre) / unit @ directions,
+            lambda points: snapped(features, points @ back * unit + centre),
+        )
+
+    found, wide = [plane(_leading(z, 2))], z.shape[1] > len(z)
+    gram = z @ z.T if wide else z.T @ z
+    gram[np.diag_indices_from(gram)] += 1e-4 * len(z)
+    for output in outputs:
+        output = output - output.mean(axis=0)
+        slopes = z.T @ np.linalg.solve(gram, output) if wide else np.linalg.solve(gram, z.T @ output)
+        first, second = (slopes @ _leading(z @ slopes, 2)).T
+        along = z @ first
+        if (z @ second).std() <= 0.05 * along.std():
+            # Two classes need one direction; the other shows the most of what is left.
+            share = along @ z / max(along @ along, 1e-12)
+            second = _leading(z - np.outer(along, share), 1)[:, 0]
+            second = second - first * (share @ second)
+        found.append(plane(np.column_stack([first, second])))
+    return found

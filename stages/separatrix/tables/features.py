@@ -1,0 +1,88 @@
+"""How each column stands in the models' inputs, and the way back to its own units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+import numpy as np
+
+SQUASH_FROM = 6.0  # spreads from the centre; beyond it a value counts by its logarithm
+OTHER = "(other)"
+BLANK = "(blank)"
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A number (one input, and one more to mark missing values) or a one-hot category."""
+
+    name: str
+    column: str  # in the user's table; a date yields several features
+    kind: str  # number, category, date, or a date's month, weekday or hour
+    centre: float = 0.0
+    spread: float = 1.0
+    squash: bool = False
+    fill: float = 0.0  # stands in for a missing number
+    flagged: bool = False
+    categories: list[str] = field(default_factory=list)
+    other: bool = False  # a last input for all other categories; without it they are all zeros
+
+    @property
+    def numeric(self) -> bool:
+        return self.kind in ("number", "date")
+
+    @property
+    def width(self) -> int:
+        return 1 + self.flagged if self.numeric else len(self.categories) + self.other
+
+    @property
+    def levels(self) -> list[str]:
+        return [name or BLANK for name in self.categories] + [OTHER] * self.other
+
+    def encode(self, values: np.ndarray) -> np.ndarray:
+        """Inputs by rows, from numbers (NaN if missing) or category numbers (−1 if unlisted)."""
+        if not self.numeric:
+            codes = np.where((values < 0) & self.other, self.width - 1, values)
+            return np.asarray(codes == np.arange(self.width)[:, None])
+        missing = np.isnan(values)
+        z = (np.where(missing, self.fill, values) - self.centre) / self.spread
+        if self.squash:
+            far = np.flatnonzero(np.abs(z) > SQUASH_FROM)
+            z[far] = np.sign(z[far]) * (SQUASH_FROM + np.log1p(np.abs(z[far]) - SQUASH_FROM))
+        return np.stack([z, missing]) if self.flagged else z[None]
+
+    def decode(self, inputs: np.ndarray) -> np.ndarray:
+        """The nearest real value to each row of `inputs`, which is rows by `width`."""
+        if not self.numeric:
+            return np.where(inputs.any(axis=1), inputs.argmax(axis=1), -1)
+        values = self.unsquashed(inputs[:, 0].astype(float)) * self.spread + self.centre
+        return np.where(inputs[:, 1] > 0.5, np.nan, values) if self.flagged else values
+
+    def unsquashed(self, z: np.ndarray) -> np.ndarray:
+        if not self.squash:
+            return z
+        excess = np.clip(np.abs(z) - SQUASH_FROM, 0, 600)
+        return np.where(excess > 0, np.sign(z) * (SQUASH_FROM + np.expm1(excess)), z)
+
+    def show(self, value: float) -> str:
+        if not self.numeric:
+            return self.levels[int(value)] if value >= 0 else OTHER
+        if np.isnan(value):
+            return BLANK
+        if self.kind == "date":
+            return str(np.datetime64(round(value * 1440), "m")).replace("T", " ").removesuffix(" 00:00")
+        # Scaling and unscaling leaves rounding dust, most visibly around zero.
+        return f"{0 if abs(value) < 1e-6 * self.spread else value:.7g}"
+
+
+def spans(features: Sequence[Feature]) -> list[slice]:
+    ends = list(accumulate(feature.width for feature in features))
+    return [slice(end - feature.width, end) for feature, end in zip(features, ends, strict=True)]
+
+
+def snapped(features: Sequence[Feature], x: np.ndarray) -> np.ndarray:
+    """Blends of categories, and half-missing numbers, moved to inputs that a real row could have."""
+    x = x.copy()
+    for feature, span in zip(features, spans(features), strict=True):
+        if feature.flagged or not feature.numeric:
+            x[:, span] = feature.encode(feature.decode(x[:, span])).T
+    return x
