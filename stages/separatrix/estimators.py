@@ -54,7 +54,9 @@ class _Classifier(ClassifierMixin, BaseEstimator):
             )
             weight = weight * np.nan_to_num(by_class, posinf=0)[codes]
         if np.count_nonzero(np.bincount(codes, weight)) < 2:
-            raise InputError("The rows with weight above zero hold one class at most; two are needed.")
+            raise InputError(
+                "The rows with weight above zero hold one class at most; two are needed."
+            )
 
         rows = Rows(X, codes, weight, len(self.classes_))
         fit = self._family.fit(rows, self._setting(rows, given), None)

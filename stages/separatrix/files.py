@@ -69,7 +69,9 @@ def load(path: Path, prefix: str | tuple[str, ...] = "") -> tuple[dict[str, Any]
             if version <= FORMAT:
                 return facts, {name: stored[name] for name in wanted}
     except (ValueError, KeyError, EOFError, NotImplementedError, zipfile.BadZipFile):
-        raise InputError(f"{path} is damaged. Rebuild it with `separatrix run` or `dvc repro`.") from None
+        raise InputError(
+            f"{path} is damaged. Rebuild it with `separatrix run` or `dvc repro`."
+        ) from None
     raise InputError(
         f"{path} is in format {version}, and this separatrix reads up to format {FORMAT}. "
         "Install a newer separatrix."

@@ -34,7 +34,9 @@ def _use_compile_cache(name: str) -> None:
     os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
 
     def show_warning(message: Any, *rest: Any, **named: Any) -> None:
-        entry = re.match(r"Error (reading|writing) persistent compilation cache entry for '(\w+)'", str(message))
+        entry = re.match(
+            r"Error (reading|writing) persistent compilation cache entry for '(\w+)'", str(message)
+        )
         if not entry:
             return show(message, *rest, **named)
         # JAX compiles afresh, but would leave the bad entry to fail again on every run.
@@ -48,7 +50,7 @@ def _use_compile_cache(name: str) -> None:
 
 
 @contextmanager
-def owning_process(name: str) -> Iterator[None]:
+def owning_process(name: str, abrupt: bool = True) -> Iterator[None]:
     """Turn what a user can put right into one line on stderr and a non-zero exit."""
 
     def interrupted(*_: object) -> None:
@@ -56,7 +58,8 @@ def owning_process(name: str) -> Iterator[None]:
         os.write(2, f"\n{name}: interrupted. Run the command again to go on.\n".encode())
         os._exit(130)
 
-    signal.signal(signal.SIGINT, interrupted)
+    if abrupt:
+        signal.signal(signal.SIGINT, interrupted)
     # The cores are shared out by task; BLAS threads that spin beside them only take time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
@@ -68,6 +71,8 @@ def owning_process(name: str) -> Iterator[None]:
         yield
     except InputError as error:
         sys.exit(f"{name}: {error}")
+    except KeyboardInterrupt:
+        interrupted()
     except MemoryError:
         sys.exit(f"{name}: out of memory. Use fewer rows or columns, or a larger machine.")
     except OSError as error:

@@ -3,6 +3,7 @@
 This module imports nothing heavy, so that a bad setting is reported at once.
 """
 
+import json
 import math
 from collections.abc import Callable
 from numbers import Real
@@ -51,7 +52,9 @@ def one_of(*words: str) -> Rule:
 def list_of(rule: Rule, allowed: str, low: int = 1, high: int = 10**6) -> Rule:
     return Rule(
         allowed,
-        lambda v: isinstance(v, list | tuple) and low <= len(v) <= high and all(map(rule.accepts, v)),
+        lambda v: (
+            isinstance(v, list | tuple) and low <= len(v) <= high and all(map(rule.accepts, v))
+        ),
         lambda values: [rule.tidy(value) for value in values],
     )
 
@@ -146,7 +149,9 @@ SECTIONS = tuple(dict.fromkeys(key.split(".")[0] for key in OPTIONS if "." in ke
 def checked(key: str, value: Any) -> Any:
     rule = OPTIONS[key].rule
     if not rule.accepts(value):
-        raise InputError(f"{key} is {'null' if value is None else repr(value)}; allowed: {rule.allowed}.")
+        raise InputError(
+            f"{key} is {'null' if value is None else repr(value)}; allowed: {rule.allowed}."
+        )
     return rule.tidy(value)
 
 
@@ -190,3 +195,23 @@ def load_params(path: Path) -> dict[str, Any]:
         return validate(given)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
+
+
+def params_text(chosen: dict[str, Any]) -> str:
+    """A `params.yaml` that lists every option, at its default unless `chosen` has it."""
+    lines = [
+        "# In a model's section one value fixes a setting, a list is searched by cross-validation,",
+        "# and auto searches a default list that widens when its best value lies at an end.",
+    ]
+    last = ""
+    for key, option in OPTIONS.items():
+        section, _, name = key.rpartition(".")
+        lines += ["", f"{section}:"] * (section != last)
+        # JSON is YAML. Only the defaults are known to be safe without their quotes.
+        text = json.dumps(chosen.get(key, option.default), ensure_ascii=False)
+        entry = (
+            "  " * bool(section) + f"{name}: " + (text if key in chosen else text.replace('"', ""))
+        )
+        lines.append(f"{entry:<27}  # {option.meaning}")
+        last = section
+    return "\n".join(lines) + "\n"

@@ -15,9 +15,7 @@ PARAMS = Path("params.yaml")
 def _inputs(declared: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The params that `dvc.yaml` gives this stage, and a stamp for each input."""
     everything = load_params(PARAMS)
-    # A mapping among the entries stands for the whole file.
-    whole = any(isinstance(key, dict) for key in declared["params"])
-    params = everything if whole else {key: everything[key] for key in declared["params"]}
+    params = {key: everything[key] for key in declared["params"]}
     stamps: dict[str, Any] = {str(PARAMS): params}
     for dep in declared["deps"]:
         path = Path(everything["data"][dep[len("${data.") : -1]] if dep.startswith("${") else dep)

@@ -28,7 +28,10 @@ def choose_surface(
     def faithfulness(surface: Surface) -> float:
         """The lowest share, among the models, of rows that keep their prediction on the surface."""
         there = surface.inputs(surface.place(some))
-        return min(np.mean(m.predict(there) == s.argmax(axis=1)) for m, s in zip(models, scores, strict=True))
+        return min(
+            np.mean(m.predict(there) == s.argmax(axis=1))
+            for m, s in zip(models, scores, strict=True)
+        )
 
     logits = [s - s.mean(axis=1, keepdims=True) for s in scores]
     targets = [np.hstack([softmax(s) for s in scores]), np.hstack(logits), logits[0]]
@@ -45,7 +48,9 @@ def choose_surface(
     return options[best] if flat else learned
 
 
-def describe_axes(surface: Surface, features: Sequence[Feature], x: np.ndarray) -> list[dict[str, Any]]:
+def describe_axes(
+    surface: Surface, features: Sequence[Feature], x: np.ndarray
+) -> list[dict[str, Any]]:
     """For each axis, its column; or else the columns that change most along it, and which way."""
     if surface.axes:
         return [
@@ -60,6 +65,13 @@ def describe_axes(surface: Surface, features: Sequence[Feature], x: np.ndarray) 
     for slopes in np.linalg.lstsq(points, z, rcond=1e-6)[0]:
         sizes = [np.abs(slopes[span]).max() for span in spans(features)]
         top = [i for i in np.argsort(sizes)[::-1][:3] if sizes[i] >= 0.4 * max(sizes)]
-        rising = [bool(slopes[spans(features)[i].start] > 0) if features[i].numeric else None for i in top]
-        axes.append({"name": None, "changes": [(features[i].name, up) for i, up in zip(top, rising, strict=True)]})
+        rising = [
+            bool(slopes[spans(features)[i].start] > 0) if features[i].numeric else None for i in top
+        ]
+        axes.append(
+            {
+                "name": None,
+                "changes": [(features[i].name, up) for i, up in zip(top, rising, strict=True)],
+            }
+        )
     return axes

@@ -43,7 +43,9 @@ def window_around(surface: Surface, points: np.ndarray, padding: float, resoluti
     return Window(*np.array(ends, float).T, resolution)  # type: ignore[call-arg]
 
 
-def batches(surface: Surface, window: Window, pixels: np.ndarray, classes: int) -> Iterator[np.ndarray]:
+def batches(
+    surface: Surface, window: Window, pixels: np.ndarray, classes: int
+) -> Iterator[np.ndarray]:
     """The real inputs behind `pixels`, a bounded number at a time."""
     width = surface.inputs(window.low[None]).shape[1]
     size = int(np.clip(BATCH_CELLS // max(width, classes), 1024, 65536))
@@ -61,13 +63,22 @@ def paint(model: Model, x: np.ndarray) -> dict[str, np.ndarray]:
         lead = np.diff(np.partition(scores, -2, axis=1)[:, -2:], axis=1)[:, 0]
         confidence = softmax(model.sharpness * scores).max(axis=1)
     winner = scores.argmax(axis=1).astype(np.min_scalar_type(scores.shape[1]))
-    return {"winner": winner, "confidence": confidence.astype(np.float32), "lead": lead.astype(np.float32)}
+    return {
+        "winner": winner,
+        "confidence": confidence.astype(np.float32),
+        "lead": lead.astype(np.float32),
+    }
 
 
 def survey(
-    surface: Surface, window: Window, classes: int, measure: Callable[[np.ndarray], Mapping[str, np.ndarray]]
+    surface: Surface,
+    window: Window,
+    classes: int,
+    measure: Callable[[np.ndarray], Mapping[str, np.ndarray]],
 ) -> dict[str, np.ndarray]:
     """`measure` at every pixel, as images whose first row is the bottom one."""
     size = window.resolution
     parts = [measure(x) for x in batches(surface, window, np.arange(size**2), classes)]
-    return {key: np.concatenate([part[key] for part in parts]).reshape(size, size) for key in parts[0]}
+    return {
+        key: np.concatenate([part[key] for part in parts]).reshape(size, size) for key in parts[0]
+    }

@@ -21,12 +21,12 @@ from separatrix.solvers.layers import forward, glorot
 from separatrix.solvers.runtime import OWN_SUMS, compiled, on_host
 from separatrix.tables.features import Feature, snapped, spans
 
-import os
-E=lambda k,d: type(d)(os.environ.get(k,d))
-BATCH = E("B",128)
+STEPS = 2000
+BATCH = 128
+HIDDEN = 64
 ROWS = 6000  # a small table is made up to this many with jittered copies
-BLUR = E("BLUR",0.02)  # points are shaken by about a pixel or two, so that rows sit clear of the boundaries
-KERNEL_WORK = E("KW",4e10)  # multiplications spent on training through a kernel model
+BLUR = 0.015  # points are shaken by about a pixel or two, so that rows sit clear of the boundaries
+KERNEL_WORK = 6e9  # multiplications spent on training through a kernel model
 ADAM = optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam(b2=0.99))
 
 
@@ -35,7 +35,9 @@ def _one_hot(x: Array, blocks: tuple[tuple[int, int], ...]) -> Array:
     if not blocks:
         return x
     width = max(stop - start for start, stop in blocks)
-    members = np.array([np.minimum(np.arange(start, start + width), stop - 1) for start, stop in blocks])
+    members = np.array(
+        [np.minimum(np.arange(start, start + width), stop - 1) for start, stop in blocks]
+    )
     group = np.full(x.shape[1], -1)
     group[members] = np.arange(len(blocks))[:, None]
     fixed = lax.stop_gradient(x)
@@ -65,7 +67,7 @@ def _train(
         points = forward(networks[0], seen, "relu")
         z = forward(networks[1], points + noise, "relu")
         x = _one_hot(z * unit + centre, blocks)
-        total = E("R",1.0) * jnp.mean((z - seen[:, : len(unit)]) ** 2) + E("P",0.01) * jnp.mean(points**2) + E("P4",0.0) * jnp.mean(points**4)
+        total = 0.5 * jnp.mean((z - seen[:, : len(unit)]) ** 2) + 0.01 * jnp.mean(points**2)
         for i, (form, model) in enumerate(zip(forms, models, strict=True)):
             if form.kernel_degree is None:
                 total += disagreement(form, model, x, wanted[:, i])
@@ -73,7 +75,9 @@ def _train(
             # Only the slope is carried out of the branch, which keeps the skipped steps cheap.
             slope = lax.cond(
                 with_kernels,
-                lambda x, form=form, model=model, i=i: jax.grad(disagreement, 2)(form, model, x, wanted[:, i]),
+                lambda x, form=form, model=model, i=i: jax.grad(disagreement, 2)(
+                    form, model, x, wanted[:, i]
+                ),
                 jnp.zeros_like,
                 lax.stop_gradient(x),
             )
@@ -89,15 +93,21 @@ def _train(
 
 
 def _single(tree: Any) -> Any:
-    return jax.tree.map(lambda a: np.asarray(a, np.float32 if np.asarray(a).dtype.kind == "f" else None), tree)
+    return jax.tree.map(
+        lambda a: np.asarray(a, np.float32 if np.asarray(a).dtype.kind == "f" else None), tree
+    )
 
 
-def learn(features: Sequence[Feature], x: np.ndarray, models: Sequence[Model], seed: int) -> Surface:
+def learn(
+    features: Sequence[Feature], x: np.ndarray, models: Sequence[Model], seed: int
+) -> Surface:
     rng, (centre, unit) = np.random.default_rng(seed), standardiser(features, x)
     if len(x) < ROWS:
         # Blends with other rows reach the thin regions where the models disagree.
         own, other = (x[rng.integers(len(x), size=ROWS - len(x))] for _ in range(2))
-        jitter = 0.5 * rng.random((len(own), 1)) ** 2 * (other - own) + 0.1 * unit * rng.normal(size=own.shape)
+        jitter = 0.5 * rng.random((len(own), 1)) ** 2 * (other - own) + 0.1 * unit * rng.normal(
+            size=own.shape
+        )
         x = np.concatenate([x, snapped(features, own + jitter)])
     # In the order in which each model has its outputs, which the training loop sees.
     inner = [Model(model.form, model.arrays, model.sharpness) for model in models]
@@ -105,30 +115,41 @@ def learn(features: Sequence[Feature], x: np.ndarray, models: Sequence[Model], s
     def view(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """What the encoder sees, and the answers to keep: probabilities pushed toward the winner."""
         scores = np.stack([model.sharpness * model.scores(x) for model in inner], axis=1)
-        wanted = softmax(E("S",4.0) * scores)
-        return np.hstack([(x - centre) / unit, E("W",3.0) * wanted.reshape(len(x), -1)]), wanted
+        wanted = softmax(20 * scores)
+        return np.hstack([(x - centre) / unit, 3 * wanted.reshape(len(x), -1)]), wanted
 
     seen, wanted = view(x)
-    steps = E("STEPS",2000)
-    kernel_cost = BATCH * sum(model.cost for model in models if model.form.kernel_degree is not None)
-    costly = int(np.clip(KERNEL_WORK / max(kernel_cost, 1), 50, steps))
-    through = np.linspace(0, 1, steps)
-    plan = (
-        E("LR",0.01) * np.minimum(20 * through + 0.05, 1.02 - through),
-        rng.integers(len(x), size=(steps, BATCH)),
-        BLUR * rng.normal(size=(steps, BATCH, 2)),
-        np.arange(steps) >= steps - costly,
+    kernel_cost = BATCH * sum(
+        model.cost for model in models if model.form.kernel_degree is not None
     )
-    H=E("H",64)
-    start = [glorot(sizes, rng, float) for sizes in ([seen.shape[1], H, H, 2], [2, *[H]*E("D",3), x.shape[1]])]
-    blocks = tuple((s.start, s.stop) for f, s in zip(features, spans(features), strict=True) if not f.numeric)
-    arguments = _single((start, (seen, wanted), (centre, unit), [(m.tiled, m.sharpness) for m in inner], plan))
-    encoder, decoder = on_host(_train(*arguments, forms=tuple(m.form for m in inner), blocks=blocks))
+    costly = int(np.clip(KERNEL_WORK / max(kernel_cost, 1), 50, STEPS))
+    through = np.linspace(0, 1, STEPS)
+    plan = (
+        0.008 * np.minimum(20 * through + 0.05, 1.02 - through),
+        rng.integers(len(x), size=(STEPS, BATCH)),
+        BLUR * rng.normal(size=(STEPS, BATCH, 2)),
+        np.arange(STEPS) >= STEPS - costly,
+    )
+    start = [
+        glorot(sizes, rng, float)
+        for sizes in ([seen.shape[1], HIDDEN, HIDDEN, 2], [2, *[HIDDEN] * 4, x.shape[1]])
+    ]
+    blocks = tuple(
+        (s.start, s.stop) for f, s in zip(features, spans(features), strict=True) if not f.numeric
+    )
+    arguments = _single(
+        (start, (seen, wanted), (centre, unit), [(m.tiled, m.sharpness) for m in inner], plan)
+    )
+    encoder, decoder = on_host(
+        _train(*arguments, forms=tuple(m.form for m in inner), blocks=blocks)
+    )
 
     def place(x: np.ndarray) -> np.ndarray:
         return np.asarray(forward(encoder, view(x)[0], "relu"))
 
     def inputs(points: np.ndarray) -> np.ndarray:
-        return snapped(features, forward(decoder, points.astype(np.float32), "relu") * unit + centre)
+        return snapped(
+            features, forward(decoder, points.astype(np.float32), "relu") * unit + centre
+        )
 
     return Surface("learned", place, inputs)

@@ -60,7 +60,9 @@ def view(
         "low": window.low.tolist(),
         "high": window.high.tolist(),
         "agreement": {
-            name: float(np.mean(inside & (arrays[f"{name}/winner"].ravel()[pixels] == predicted[name])))
+            name: float(
+                np.mean(inside & (arrays[f"{name}/winner"].ravel()[pixels] == predicted[name]))
+            )
             for name in models
         },
     }
@@ -68,20 +70,28 @@ def view(
     return View(facts, arrays | {"points": points, "inside": shown_inside}, window)
 
 
-def _slice_features(dataset: Dataset, lead: Trained, named: list[str] | None, seed: int) -> list[int]:
+def _slice_features(
+    dataset: Dataset, lead: Trained, named: list[str] | None, seed: int
+) -> list[int]:
     names = [feature.name for feature in dataset.features]
     if named is None:
         # Ranked on training rows: the test rows choose nothing.
         x, y, _ = dataset.train
-        ranking = permutation_importance(lead.model, x, y, dataset.features, lead.facts["weighted"], seed)
-        named = [entry["column"] for entry in sorted(ranking, key=lambda entry: -entry["loss_rise"])]
+        ranking = permutation_importance(
+            lead.model, x, y, dataset.features, lead.facts["weighted"], seed
+        )
+        named = [
+            entry["column"] for entry in sorted(ranking, key=lambda entry: -entry["loss_rise"])
+        ]
         named = list(dict.fromkeys(named + names))[:2]
     if not set(named) <= set(names) or named[0] == named[1]:
         raise InputError(f"boundary.slice is {named!r}; allowed: two of {listing(names, 25)}.")
     return [names.index(name) for name in named]
 
 
-def _replay(surface: Surface, window: Window, trained: Mapping[str, Trained], classes: int) -> dict[str, np.ndarray]:
+def _replay(
+    surface: Surface, window: Window, trained: Mapping[str, Trained], classes: int
+) -> dict[str, np.ndarray]:
     stages = {
         f"{name}/{step}": replace(each.model, arrays=arrays)
         for name, each in trained.items()
@@ -89,7 +99,12 @@ def _replay(surface: Surface, window: Window, trained: Mapping[str, Trained], cl
     }
     costly = sum(model.cost + 100 * classes for model in stages.values()) > 100_000
     window = window._replace(resolution=min(window.resolution, 121 if costly else 201))
-    return survey(surface, window, classes, lambda x: {k: m.predict(x).astype(np.uint8) for k, m in stages.items()})
+    return survey(
+        surface,
+        window,
+        classes,
+        lambda x: {k: m.predict(x).astype(np.uint8) for k, m in stages.items()},
+    )
 
 
 def draw_up(
@@ -108,7 +123,9 @@ def draw_up(
     if len(features) > 2 or settings["slice"]:
         chosen = _slice_features(dataset, trained[lead], settings["slice"], seed)
         surfaces["slice"] = through_columns(features, chosen, train.x)
-    surfaces["map"] = choose_surface(features, train.x, list(models.values()), settings["surface"], seed)
+    surfaces["map"] = choose_surface(
+        features, train.x, list(models.values()), settings["surface"], seed
+    )
 
     # Shuffled, with a few of every class first, so that any leading part is a fair sample.
     y = np.concatenate([train.y, test.y]) if dataset.facts["test_rows"] else train.y
@@ -137,5 +154,7 @@ def draw_up(
         )  # fmt: skip
         facts[key] = seen.facts
         arrays |= files.nested(key, seen.arrays)
-    arrays |= files.nested("replay", _replay(surfaces["map"], seen.window, trained, len(dataset.classes)))
+    arrays |= files.nested(
+        "replay", _replay(surfaces["map"], seen.window, trained, len(dataset.classes))
+    )
     return facts, arrays

@@ -12,7 +12,9 @@ class Surface(NamedTuple):
     kind: str  # columns, slice, plane or learned
     place: Callable[[np.ndarray], np.ndarray]  # rows of inputs -> points on the map
     inputs: Callable[[np.ndarray], np.ndarray]  # points on the map -> real inputs
-    axes: tuple[Feature | None, ...] = ()  # for columns and slices; None is an axis that only spreads rows
+    axes: tuple[
+        Feature | None, ...
+    ] = ()  # for columns and slices; None is an axis that only spreads rows
 
 
 def typical_row(features: Sequence[Feature], x: np.ndarray) -> np.ndarray:
@@ -70,10 +72,14 @@ def _leading(matrix: np.ndarray, count: int) -> np.ndarray:
     for _ in range(8):
         basis = np.linalg.qr(matrix.T @ (matrix @ basis))[0]
     vectors = (basis @ np.linalg.svd(matrix @ basis, full_matrices=False)[2].T)[:, :count]
-    return np.asarray(vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])]))
+    return np.asarray(
+        vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])])
+    )
 
 
-def planes(features: Sequence[Feature], x: np.ndarray, outputs: Sequence[np.ndarray]) -> list[Surface]:
+def planes(
+    features: Sequence[Feature], x: np.ndarray, outputs: Sequence[np.ndarray]
+) -> list[Surface]:
     """The principal plane, and the plane whose coordinates best predict each of `outputs`."""
     centre, unit = standardiser(features, x)
     z = (x - centre) / unit
@@ -93,7 +99,9 @@ def planes(features: Sequence[Feature], x: np.ndarray, outputs: Sequence[np.ndar
     gram[np.diag_indices_from(gram)] += 1e-4 * len(z)
     for output in outputs:
         output = output - output.mean(axis=0)
-        slopes = z.T @ np.linalg.solve(gram, output) if wide else np.linalg.solve(gram, z.T @ output)
+        slopes = (
+            z.T @ np.linalg.solve(gram, output) if wide else np.linalg.solve(gram, z.T @ output)
+        )
         first, second = (slopes @ _leading(z @ slopes, 2)).T
         along = z @ first
         if (z @ second).std() <= 0.05 * along.std():

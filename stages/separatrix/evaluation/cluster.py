@@ -15,7 +15,9 @@ from separatrix.models.family import Rows
 try:
     import distributed
 except ImportError:
-    raise InputError(f"{SCHEDULER} is set, but Dask is not installed. Install the `cluster` extra.") from None
+    raise InputError(
+        f"{SCHEDULER} is set, but Dask is not installed. Install the `cluster` extra."
+    ) from None
 
 CONNECT_SECONDS = 10
 WORKERLESS_SECONDS = 60
@@ -36,7 +38,9 @@ def code_digest() -> str:
 
 def _on_worker(plugin: str, digest: str, job: Job) -> Outcome:
     if digest != code_digest():
-        raise InputError("A worker has other solver code. Install this workspace's separatrix on it.")
+        raise InputError(
+            "A worker has other solver code. Install this workspace's separatrix on it."
+        )
     shared: Any = distributed.get_worker().plugins[plugin]
     return run_job(shared.rows, job)
 
@@ -44,7 +48,9 @@ def _on_worker(plugin: str, digest: str, job: Job) -> Outcome:
 @contextmanager
 def cluster_runner(address: str, rows: Rows, count: Callable[[int], object]) -> Iterator[Runner]:
     def failure(what: str) -> InputError:
-        return InputError(f"{SCHEDULER} is {address}, but {what}. Mend the cluster, or unset it to search here.")
+        return InputError(
+            f"{SCHEDULER} is {address}, but {what}. Mend the cluster, or unset it to search here."
+        )
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:

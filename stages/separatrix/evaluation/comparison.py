@@ -17,8 +17,14 @@ def corrected_difference(
     gaps = np.subtract(first, second)
     # Small folds can tie exactly by luck; the spread is never taken as under half a row.
     variance = max(gaps.var(ddof=1), (0.5 / held_rows) ** 2)
-    half = stdtrit(len(gaps) - 1, 0.975) * np.sqrt(variance * (1 / len(gaps) + held_rows / train_rows))
-    return float(gaps.mean()), max(float(gaps.mean() - half), -1.0), min(float(gaps.mean() + half), 1.0)
+    half = stdtrit(len(gaps) - 1, 0.975) * np.sqrt(
+        variance * (1 / len(gaps) + held_rows / train_rows)
+    )
+    return (
+        float(gaps.mean()),
+        max(float(gaps.mean() - half), -1.0),
+        min(float(gaps.mean() + half), 1.0),
+    )
 
 
 def judge(gain: float, low: float, high: float, margin: float) -> str:
@@ -45,6 +51,10 @@ def paired_tests(right: dict[str, np.ndarray]) -> list[dict[str, Any]]:
     """McNemar's test for each pair of models, given which rows each gets right."""
     names = list(right)
     pairs = [(a, b) for i, a in enumerate(names) for b in names[i + 1 :]]
-    counts = [(int(np.sum(right[a] & ~right[b])), int(np.sum(right[b] & ~right[a]))) for a, b in pairs]
+    counts = [
+        (int(np.sum(right[a] & ~right[b])), int(np.sum(right[b] & ~right[a]))) for a, b in pairs
+    ]
     adjusted = holm([mcnemar(*count) for count in counts])
-    return [{"models": m, "only": c, "p": p} for m, c, p in zip(pairs, counts, adjusted, strict=True)]
+    return [
+        {"models": m, "only": c, "p": p} for m, c, p in zip(pairs, counts, adjusted, strict=True)
+    ]

@@ -22,7 +22,11 @@ class Familiarity(NamedTuple):
         return np.asarray(self.model.scores(x, exact)[:, 0] * inside)
 
     def save(self, path: Path) -> None:
-        files.save(path, {}, files.nested("model", self.model.arrays) | {"low": self.low, "high": self.high})
+        files.save(
+            path,
+            {},
+            files.nested("model", self.model.arrays) | {"low": self.low, "high": self.high},
+        )
 
 
 def load_familiarity(path: Path) -> Familiarity:

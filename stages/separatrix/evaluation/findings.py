@@ -38,7 +38,11 @@ def find(
     confused = confusion(train.y[::every], straight.predict(train.x[::every]), classes)
     separable, proof = separability(train.x, train.y, dataset.features, confused)
     if "rows" in proof:
-        proof |= {"x": train.x[proof["rows"]], "y": train.y[proof["rows"]], "rows": train.row[proof["rows"]]}
+        proof |= {
+            "x": train.x[proof["rows"]],
+            "y": train.y[proof["rows"]],
+            "rows": train.row[proof["rows"]],
+        }
     findings = {
         "class_rows": counts,
         "verdict": verdict,
@@ -52,7 +56,9 @@ def find(
         },
         "mcnemar": paired_tests({name: guess == test.y for name, guess in predicted.items()}),
         "separability": separable,
-        "importance": permutation_importance(trained[lead].model, test.x, test.y, dataset.features, balanced, seed),
+        "importance": permutation_importance(
+            trained[lead].model, test.x, test.y, dataset.features, balanced, seed
+        ),
         "weights": linear_weights(straight, dataset.features),
     }
     return findings, proof, predicted

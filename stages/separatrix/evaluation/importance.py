@@ -15,7 +15,12 @@ MAX_COLUMNS = 300
 
 
 def permutation_importance(
-    model: Model, x: np.ndarray, y: np.ndarray, features: Sequence[Feature], balanced: bool, seed: int
+    model: Model,
+    x: np.ndarray,
+    y: np.ndarray,
+    features: Sequence[Feature],
+    balanced: bool,
+    seed: int,
 ) -> list[dict[str, Any]]:
     """The fall in score, and rise in log loss, when one of the table's columns is shuffled."""
     rng, inputs = np.random.default_rng(seed), dict[str, list[int]]()
@@ -45,19 +50,29 @@ def permutation_importance(
             table[:, inputs[name]] = x[np.ix_(donors, inputs[name])]
         shuffled = np.split(model.scores(tables.reshape(-1, x.shape[1])), len(batch))
         for name, (fall, rise) in zip(batch, (base - measure(s) for s in shuffled), strict=True):
-            results.append({"column": name, "fall": round(float(fall), 12), "loss_rise": float(rise)})
+            results.append(
+                {"column": name, "fall": round(float(fall), 12), "loss_rise": float(rise)}
+            )
     return sorted(results, key=lambda result: (-result["fall"], -result["loss_rise"]))
 
 
-def linear_weights(model: Model, features: Sequence[Feature], limit: int = 12) -> list[dict[str, Any]]:
+def linear_weights(
+    model: Model, features: Sequence[Feature], limit: int = 12
+) -> list[dict[str, Any]]:
     """The perceptron's largest weights, for each class, per unit of scaled input."""
     names = []
     for feature in features:
         own = [feature.name, f"{feature.name} is missing"][: feature.width]
-        names += own if feature.numeric else [f"{feature.name} = {level}" for level in feature.levels]
+        names += (
+            own if feature.numeric else [f"{feature.name} = {level}" for level in feature.levels]
+        )
     weights = model.arrays["w0"]
     if model.form.products:
-        names += [f"{names[i]} × {names[j]}" for i, j in zip(*np.triu_indices(len(names)), strict=True)]
-    weights = (np.hstack([-weights, weights]) / 2 if weights.shape[1] == 1 else weights)[:, model.order]
+        names += [
+            f"{names[i]} × {names[j]}" for i, j in zip(*np.triu_indices(len(names)), strict=True)
+        ]
+    weights = (np.hstack([-weights, weights]) / 2 if weights.shape[1] == 1 else weights)[
+        :, model.order
+    ]
     largest = np.argsort(-np.ptp(weights, axis=1), kind="stable")[:limit]
     return [{"input": names[i], "weights": weights[i].tolist()} for i in largest]

@@ -6,7 +6,7 @@ import numpy as np
 
 from separatrix.evaluation.familiarity import FORM, Familiarity
 from separatrix.models.model import Model
-from separatrix.solvers import dual
+from separatrix.solvers import dual, small_duals
 from separatrix.solvers.kernels import Kernel, natural_gamma
 from separatrix.tables.features import Feature, spans
 
@@ -19,8 +19,12 @@ UNFAMILIAR_SHARE = 0.01
 def one_class_svm(x: np.ndarray, gamma: float, nu: float) -> dual.Solution:
     """Minimise ½ βᵀKβ over 0 ≤ β ≤ 1 with Σβ = nu × rows, which is LIBSVM's scaling."""
     zeros, start = np.zeros(len(x)), np.clip(nu * len(x) - np.arange(len(x)), 0, 1)
-    problem = dual.Dual(x, zeros, zeros, zeros + 1)
-    return dual.solve(problem, Kernel(gamma), start, 1e-3, 1_000_000, dual.capacity_for(len(x)))
+    problem, size = (
+        dual.Dual(x.astype(np.float32), zeros, zeros, zeros + 1),
+        small_duals.size_for(len(x), 1),
+    )
+    assert size, f"at most {small_duals.MAX_ROWS} rows"
+    return small_duals.solve_all([problem], Kernel(gamma), [start], 1e-3, 1_000_000, size)[0]
 
 
 def fit_familiarity(x: np.ndarray, features: Sequence[Feature], seed: int) -> Familiarity:

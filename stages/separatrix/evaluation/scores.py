@@ -43,7 +43,10 @@ def reliability(confidence: np.ndarray, right: np.ndarray, shares: np.ndarray) -
     """Mean confidence, share right and rows, in bins of about equal size."""
     count = int(np.clip(len(right) // 20, 1, 10))
     bins = np.array_split(np.argsort(confidence, kind="stable"), count)
-    return [[*(float(np.average(a[at], weights=shares[at])) for a in (confidence, right)), len(at)] for at in bins]
+    return [
+        [*(float(np.average(a[at], weights=shares[at])) for a in (confidence, right)), len(at)]
+        for at in bins
+    ]
 
 
 def score_sheet(y: np.ndarray, log_probabilities: np.ndarray, balanced: bool) -> dict[str, Any]:

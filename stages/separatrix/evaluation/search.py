@@ -44,7 +44,9 @@ class Race:
     def credit(self, candidate: Candidate, fold: int) -> np.ndarray:
         """Each held-out row's contribution to the fold's score."""
         truth = self.y[self.held[fold]]
-        return row_shares(truth, self.balanced) * (candidate.trials[fold].scores.argmax(axis=1) == truth)
+        return row_shares(truth, self.balanced) * (
+            candidate.trials[fold].scores.argmax(axis=1) == truth
+        )
 
     def fold_scores(self, candidate: Candidate, folds: Sequence[int]) -> list[float]:
         return [float(self.credit(candidate, fold).sum()) for fold in folds]
@@ -61,7 +63,9 @@ class Race:
         """Best first, with all that tie for the lead ordered from the simplest."""
         scores = {candidate: self.score(candidate, folds) for candidate in candidates}
         level = max(scores.values(), default=0) - self.tie(folds)
-        return sorted(candidates, key=lambda c: (-min(scores[c], level), self.family.complexity(c.setting)))
+        return sorted(
+            candidates, key=lambda c: (-min(scores[c], level), self.family.complexity(c.setting))
+        )
 
     def evaluate(self, folds: Sequence[int]) -> None:
         along = self.family.path
@@ -73,8 +77,13 @@ class Race:
         for path in paths.values():
             path.sort(key=lambda candidate: candidate.values.get(along or "", 0))
         # The most complex fits take longest, so they start first.
-        keys = sorted(paths, key=lambda k: self.family.complexity(paths[k][-1].setting), reverse=True)
-        jobs = [Job(self.family, [c.setting for c in paths[k]], self.train[k[0]], self.held[k[0]]) for k in keys]
+        keys = sorted(
+            paths, key=lambda k: self.family.complexity(paths[k][-1].setting), reverse=True
+        )
+        jobs = [
+            Job(self.family, [c.setting for c in paths[k]], self.train[k[0]], self.held[k[0]])
+            for k in keys
+        ]
         for key, outcome in zip(keys, self.run(jobs), strict=True):
             for candidate, trial in zip(paths[key], outcome, strict=True):
                 if trial is None:
@@ -99,8 +108,14 @@ class Race:
                     continue
                 values = best.values | {key: float(f"{value * step:.2g}")}
                 # Level with a rival further in, the best lies on a plateau and not on a slope.
-                inner = [c for c in self.alive if c.grid is best.grid and (c.values[key] - value) * (step - 1) < 0]
-                level = any(self.score(c, folds) >= self.score(best, folds) - self.tie(folds) for c in inner)
+                inner = [
+                    c
+                    for c in self.alive
+                    if c.grid is best.grid and (c.values[key] - value) * (step - 1) < 0
+                ]
+                level = any(
+                    self.score(c, folds) >= self.score(best, folds) - self.tie(folds) for c in inner
+                )
                 if not level and all(c.values != values for c in self.candidates):
                     self.candidates.append(Candidate(best.grid, values))
                     self.alive.append(self.candidates[-1])
@@ -117,7 +132,9 @@ class Race:
         allowance = self.tie(folds) + 0.005 * (SAMPLE in folds)
 
         def hopeless(candidate: Candidate) -> bool:
-            gaps = np.concatenate([self.credit(leader, f) - self.credit(candidate, f) for f in folds])
+            gaps = np.concatenate(
+                [self.credit(leader, f) - self.credit(candidate, f) for f in folds]
+            )
             return bool((gaps.sum() - 2 * np.sqrt(np.sum(gaps**2))) / len(folds) > allowance)
 
         kept = [leader, *[candidate for candidate in ranked if not hopeless(candidate)][:places]]
@@ -125,11 +142,15 @@ class Race:
         self.alive = [candidate for candidate in self.alive if candidate in kept]
 
     def best_of(self, straight: bool, folds: Sequence[int]) -> Candidate | None:
-        return next(iter(self.ranked([c for c in self.alive if c.straight == straight], folds)), None)
+        return next(
+            iter(self.ranked([c for c in self.alive if c.straight == straight], folds)), None
+        )
 
     def winner(self, grids: list[Grid]) -> Candidate:
         for grid in grids:
-            combinations = (dict(zip(grid.axes, values, strict=True)) for values in product(*grid.axes.values()))
+            combinations = (
+                dict(zip(grid.axes, values, strict=True)) for values in product(*grid.axes.values())
+            )
             self.candidates += [Candidate(grid, values) for values in combinations]
         self.alive, entered = list(self.candidates), len(self.candidates)
         folds = [fold for fold in self.held if fold != SAMPLE]
@@ -138,7 +159,11 @@ class Race:
             self.prune([SAMPLE], entered // 3)
         # Small folds say little each, so more of them are seen before anything is dropped.
         first, second = (1, 2) if self.held[0].sum() >= 500 else (2, 5)
-        for seen, places in ((first, max(entered // 4, 3)), (second, max(entered // 8, 2)), (len(folds), 0)):
+        for seen, places in (
+            (first, max(entered // 4, 3)),
+            (second, max(entered // 8, 2)),
+            (len(folds), 0),
+        ):
             self.evaluate(folds[:seen])
             while self.widen(folds[:seen]):
                 self.evaluate(folds[:seen])

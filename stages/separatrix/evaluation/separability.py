@@ -31,7 +31,9 @@ def separates(plane: np.ndarray, x: np.ndarray, sign: np.ndarray) -> np.ndarray:
 def overlaps(proof: Overlap, x: np.ndarray, sign: np.ndarray) -> bool:
     """Whether the two classes' weighted means are one point."""
     rows, weights, side = x[proof.rows].astype(float), proof.weights, sign[proof.rows]
-    convex = (weights >= 0).all() and np.allclose([weights[side > 0].sum(), weights[side < 0].sum()], 1)
+    convex = (weights >= 0).all() and np.allclose(
+        [weights[side > 0].sum(), weights[side < 0].sum()], 1
+    )
     tolerance = 1e-9 * np.ptp(rows, axis=0) + 1e-14 * np.abs(rows).max(axis=0)
     return bool(convex and (np.abs((weights * side) @ rows) <= tolerance).all())
 
@@ -72,7 +74,9 @@ def _program(x: np.ndarray, sign: np.ndarray) -> tuple[np.ndarray, np.ndarray] |
         return None
     normal = -result.eqlin.marginals[:width]
     heights = x @ normal
-    return result.x[:rows], np.append(normal, -(heights[sign > 0].min() + heights[sign < 0].max()) / 2)
+    return result.x[:rows], np.append(
+        normal, -(heights[sign > 0].min() + heights[sign < 0].max()) / 2
+    )
 
 
 def decide(x: np.ndarray, sign: np.ndarray) -> np.ndarray | Overlap | None:
@@ -108,7 +112,9 @@ def decide(x: np.ndarray, sign: np.ndarray) -> np.ndarray | Overlap | None:
             return None
         plane = np.append(plane[:-1] / unit, plane[-1] - (plane[:-1] / unit) @ centre)
         blocks = (slice(at, at + 16384) for at in range(0, len(x), 16384))
-        wrong = np.flatnonzero(~np.concatenate([separates(plane, x[at], sign[at]) for at in blocks]))
+        wrong = np.flatnonzero(
+            ~np.concatenate([separates(plane, x[at], sign[at]) for at in blocks])
+        )
         if not len(wrong):
             return plane
         if np.isin(wrong, work).all():
@@ -125,10 +131,17 @@ def separability(
     Squashing is undone, so that the answer is about straight lines in the table's own units.
     """
     counts = np.bincount(y, minlength=len(confused))
-    pairs = sorted(combinations(np.flatnonzero(counts).tolist(), 2), key=lambda p: -confused[p] - confused[p[::-1]])
+    pairs = sorted(
+        combinations(np.flatnonzero(counts).tolist(), 2),
+        key=lambda p: -confused[p] - confused[p[::-1]],
+    )
     members = [np.flatnonzero(y == c) for c in range(len(counts))]
     reach = np.maximum(x.max(axis=0), -x.min(axis=0))
-    bent = [(f, s.start) for f, s in zip(features, spans(features), strict=True) if f.squash and reach[s.start] > 6]
+    bent = [
+        (f, s.start)
+        for f, s in zip(features, spans(features), strict=True)
+        if f.squash and reach[s.start] > 6
+    ]
     planes, undecided = [], None
     for first, second in pairs:
         rows = np.concatenate([members[first], members[second]])
@@ -148,5 +161,9 @@ def separability(
         return {"separable": None, "pair": undecided}, {}
     # One-hot inputs sum to 1, so each category has one dimension fewer than it has inputs.
     dimensions = x.shape[1] - sum(not feature.numeric for feature in features)
-    facts = {"separable": True, "dimensions": dimensions, "pair_rows": int(np.sort(counts)[-2:].sum())}
+    facts = {
+        "separable": True,
+        "dimensions": dimensions,
+        "pair_rows": int(np.sort(counts)[-2:].sum()),
+    }
     return facts, {"pairs": np.array(pairs), "planes": np.array(planes)}

@@ -25,17 +25,25 @@ def aim(y: np.ndarray, search: dict[str, Any]) -> tuple[str, bool]:
     """The metric, and whether classes are weighted equally."""
     metric, weighting = search["metric"], search["class_weight"]
     if metric == "auto":
-        metric = "balanced_accuracy" if np.bincount(y).max() >= IMBALANCED_FROM * len(y) else "accuracy"
+        metric = (
+            "balanced_accuracy" if np.bincount(y).max() >= IMBALANCED_FROM * len(y) else "accuracy"
+        )
     return metric, metric == "balanced_accuracy" if weighting == "auto" else weighting == "balanced"
 
 
 def _masks(
-    y: np.ndarray, keys: np.ndarray, by: str | None, search: dict[str, Any], rng: np.random.Generator
+    y: np.ndarray,
+    keys: np.ndarray,
+    by: str | None,
+    search: dict[str, Any],
+    rng: np.random.Generator,
 ) -> tuple[dict[int, np.ndarray], dict[int, np.ndarray]]:
     repeats = search["repeats"] if search["repeats"] != "auto" else 1 + (len(y) <= 1000)
     roles = split.folds(y, search["folds"], repeats, by, keys, rng)
     if len(roles) < 2:
-        raise InputError(f"The training rows have too few {by or 'row'}s to cross-validate. Check split.{by}.")
+        raise InputError(
+            f"The training rows have too few {by or 'row'}s to cross-validate. Check split.{by}."
+        )
     train, held = (dict(enumerate(roles == role)) for role in (split.TRAIN, split.HELD_OUT))
     first = np.flatnonzero(train[0])
     if len(first) >= SAMPLE_FROM_ROWS:
@@ -51,7 +59,11 @@ def _record(race: Race, candidate: Candidate) -> dict[str, Any]:
         "setting": candidate.values,
         "score": race.score(candidate, scored) if scored else None,
         "folds": len(folds),
-        "fate": "diverged" if candidate.diverged else "finished" if candidate in race.alive else "dropped",
+        "fate": "diverged"
+        if candidate.diverged
+        else "finished"
+        if candidate in race.alive
+        else "dropped",
         "converged": all(trial.status == "converged" for trial in candidate.trials.values()),
     }
 
@@ -62,7 +74,9 @@ def train(family: Family, dataset: Dataset, params: dict[str, Any]) -> Trained:
     order = split.by_appearance(dataset.train.y, classes)
     y, rng = order[dataset.train.y], np.random.default_rng([params["seed"], 1])
     metric, weighted = aim(y, search)
-    rows = Rows(dataset.train.x, y, row_shares(y, True) * len(y) if weighted else np.ones(len(y)), classes)
+    rows = Rows(
+        dataset.train.x, y, row_shares(y, True) * len(y) if weighted else np.ones(len(y)), classes
+    )
 
     at = split.sample(y, search["max_rows"], rng)
     searched = Rows(*(a[at] for a in rows[:3]), classes) if len(at) < len(y) else rows  # type: ignore[call-arg]
@@ -77,9 +91,15 @@ def train(family: Family, dataset: Dataset, params: dict[str, Any]) -> Trained:
     folds = [fold for fold in held if fold != SAMPLE]
     scores = np.concatenate([best.trials[fold].scores for fold in folds])
     # Repeated folds hold each row out more than once; it is evidence only once.
-    seen, once = np.unique(np.concatenate([np.flatnonzero(held[f]) for f in folds]), return_index=True)
+    seen, once = np.unique(
+        np.concatenate([np.flatnonzero(held[f]) for f in folds]), return_index=True
+    )
     scores, truth = scores[once], searched.y[seen]
-    model = replace(fit.model, sharpness=sharpness(scores, truth, searched.weight[seen]), order=tuple(order.tolist()))
+    model = replace(
+        fit.model,
+        sharpness=sharpness(scores, truth, searched.weight[seen]),
+        order=tuple(order.tolist()),
+    )
 
     def guessing(fold: int) -> float:
         truth = searched.y[held[fold]]
@@ -111,5 +131,9 @@ def train_and_save(family: Family, params: dict[str, Any]) -> None:
     trained = train(family, load_dataset(files.PREPARED, with_test=False), params)
     save_trained(files.model_path(family.name), trained)
     facts = trained.facts
-    chosen = ", ".join(f"{key}={value}" for key, value in facts["setting"].items()) or facts["solver"]
-    print(f"{family.name}: {chosen}; cross-validated {facts['metric']} {facts['cv_score']:.3f}; {facts['status']}")
+    chosen = (
+        ", ".join(f"{key}={value}" for key, value in facts["setting"].items()) or facts["solver"]
+    )
+    print(
+        f"{family.name}: {chosen}; cross-validated {facts['metric']} {facts['cv_score']:.3f}; {facts['status']}"
+    )

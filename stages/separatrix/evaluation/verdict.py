@@ -11,13 +11,17 @@ SIMPLEST_FIRST = ("perceptron", "svm", "mlp")
 CHANCE_LEVEL = 0.05
 
 
-def recommend(searches: Mapping[str, dict[str, Any]], margin: float, independent: bool) -> dict[str, Any]:
+def recommend(
+    searches: Mapping[str, dict[str, Any]], margin: float, independent: bool
+) -> dict[str, Any]:
     """`searches` holds each model's training facts; `independent` is False for group or time splits."""
     shared = searches[SIMPLEST_FIRST[0]]
     tried = sum(len(facts["candidates"]) for facts in searches.values())
 
     def compare(first: list[float], second: list[float]) -> dict[str, Any]:
-        gain, low, high = corrected_difference(first, second, shared["held_rows"], shared["train_rows"])
+        gain, low, high = corrected_difference(
+            first, second, shared["held_rows"], shared["train_rows"]
+        )
         return {"gain": gain, "interval": (low, high), "outcome": judge(gain, low, high, margin)}
 
     def beats_guessing(facts: dict[str, Any]) -> bool:
@@ -37,14 +41,20 @@ def recommend(searches: Mapping[str, dict[str, Any]], margin: float, independent
 
     def leader(kind: str) -> str | None:
         entered = [name for name in SIMPLEST_FIRST if kind in searches[name]["leaders"]]
-        return max(entered, key=lambda name: round(np.mean(searches[name]["leaders"][kind]), 12), default=None)
+        return max(
+            entered,
+            key=lambda name: round(np.mean(searches[name]["leaders"][kind]), 12),
+            default=None,
+        )
 
     straight, curved, curve = leader("straight"), leader("curved"), None
     if straight and curved:
         scores = searches[curved]["leaders"]["curved"], searches[straight]["leaders"]["straight"]
         curve = compare(*scores) | {"curved": curved, "straight": straight}
     return {
-        "recommended": next((n for n in useful if n == best or against[n]["outcome"] != "better"), None),
+        "recommended": next(
+            (n for n in useful if n == best or against[n]["outcome"] != "better"), None
+        ),
         "best": best,
         "useful": useful,
         "against": against,

@@ -74,7 +74,9 @@ def float_type(setting: Setting) -> type:
     return np.float64 if double or setting["precision"] == "float64" else np.float32
 
 
-def frames(steps: Sequence[int] | np.ndarray, arrays_at: Callable[[int], Arrays]) -> dict[int, Arrays]:
+def frames(
+    steps: Sequence[int] | np.ndarray, arrays_at: Callable[[int], Arrays]
+) -> dict[int, Arrays]:
     """A few evenly spaced records, from the first to the last."""
     picks = np.unique(np.linspace(0, len(steps) - 1, FRAMES).round().astype(int))
     return {int(steps[i]): arrays_at(i) for i in picks}

@@ -33,7 +33,9 @@ def with_products(x: Any) -> Any:
 
 
 def layer_arrays(layers: Layers) -> Arrays:
-    return {f"{k}{i}": a for i, layer in enumerate(layers) for k, a in zip("wb", layer, strict=True)}
+    return {
+        f"{k}{i}": a for i, layer in enumerate(layers) for k, a in zip("wb", layer, strict=True)
+    }
 
 
 def add_up(part: Callable[[Any], Any], slots: Any, count: Any, total: Any) -> Any:
@@ -71,7 +73,9 @@ def class_scores(form: Form, raw: Any) -> Any:
     duel = np.zeros((k, k), int)
     first, second = np.triu_indices(k, 1)
     duel[first, second], duel[second, first] = np.arange(2 * len(raw)).reshape(2, -1)
-    return xp.min(xp.concatenate([raw, -raw])[duel[~np.eye(k, dtype=bool)].reshape(k, -1)], axis=1).T
+    return xp.min(
+        xp.concatenate([raw, -raw])[duel[~np.eye(k, dtype=bool)].reshape(k, -1)], axis=1
+    ).T
 
 
 def numpy_scores(form: Form, tiled: Arrays, x: np.ndarray) -> np.ndarray:
@@ -79,7 +83,9 @@ def numpy_scores(form: Form, tiled: Arrays, x: np.ndarray) -> np.ndarray:
         return class_scores(form, outputs(form, tiled, x[start : start + TILE_ROWS].astype(float)))
 
     starts = range(0, max(len(x), 1), TILE_ROWS)
-    return np.concatenate(in_threads(score, starts) if len(starts) > 8 else list(map(score, starts)))
+    return np.concatenate(
+        in_threads(score, starts) if len(starts) > 8 else list(map(score, starts))
+    )
 
 
 def softmax(scores: Any) -> Any:
@@ -103,7 +109,9 @@ class Model:
     @property
     def cost(self) -> int:
         """Rough multiplications to score one row."""
-        return sum(np.size(a) for a in self.arrays.values()) + 40 * len(self.arrays.get("owner", ()))
+        return sum(np.size(a) for a in self.arrays.values()) + 40 * len(
+            self.arrays.get("owner", ())
+        )
 
     @cached_property
     def tiled(self) -> Arrays:
@@ -117,7 +125,9 @@ class Model:
         slots = slots.reshape(-1, size)
         return self.arrays | {
             "support": self.arrays["support"][slots],
-            "coef": (self.arrays["coef"][slots] * (slots >= 0)[..., None]).transpose(0, 2, 1).copy(),
+            "coef": (self.arrays["coef"][slots] * (slots >= 0)[..., None])
+            .transpose(0, 2, 1)
+            .copy(),
             "owner": owner[slots[:, 0]],
         }
 

@@ -42,7 +42,9 @@ def fit(rows: Rows, setting: Setting, previous: Fit | None = None) -> Fit:
             float_type(setting),
         )
         planes, status, facts = path.planes, path.status, {"gradient": path.gradient}
-        steps, losses, accuracies = map(np.array, (range(len(planes)), path.losses, path.accuracies))
+        steps, losses, accuracies = map(
+            np.array, (range(len(planes)), path.losses, path.accuracies)
+        )
 
     replay = frames(steps, lambda i: {"w0": planes[i][:, :-1].T, "b0": planes[i][:, -1]})
     return Fit(

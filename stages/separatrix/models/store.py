@@ -33,8 +33,12 @@ def load_trained(path: Path, encoding: str) -> Trained:
     """`encoding` is that of the prepared table which the model is about to be used with."""
     facts, arrays = files.load(path)
     if facts["encoding"] != encoding:
-        raise InputError(f"{path} was trained on another table. Run `separatrix run` or `dvc repro`.")
+        raise InputError(
+            f"{path} was trained on another table. Run `separatrix run` or `dvc repro`."
+        )
     form, order = Form(**facts.pop("form")), facts.pop("order")
-    model = Model(form, files.under("model", arrays), facts.pop("sharpness"), order and tuple(order))
+    model = Model(
+        form, files.under("model", arrays), facts.pop("sharpness"), order and tuple(order)
+    )
     frames = {step: files.under(f"frame/{step}", arrays) for step in facts.pop("frames")}
     return Trained(model, facts, files.under("curve", arrays), frames, arrays["support"])

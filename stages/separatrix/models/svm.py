@@ -1,14 +1,14 @@
 """The support vector machine family: one two-class machine for each pair of classes."""
 
 from dataclasses import replace
-from itertools import combinations
-from typing import NamedTuple
+from itertools import chain, combinations
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from separatrix.models.family import Family, Fit, Grid, Rows, Setting, float_type, grid
 from separatrix.models.model import Form, Model
-from separatrix.solvers import dual, interior, low_rank
+from separatrix.solvers import dual, interior, low_rank, small_duals
 from separatrix.solvers.kernels import Kernel, natural_gamma
 from separatrix.solvers.runtime import Status, worst
 from separatrix.solvers.textbook_hinge import hinge_descent
@@ -100,6 +100,66 @@ def _sample(rows: Rows, limit: int, seed: int) -> np.ndarray:
     return used & (np.random.default_rng(seed).random(len(used)) < share[rows.y])
 
 
+def _exact(
+    x: np.ndarray, pairs: list[Duel], kernel: Kernel, setting: Setting, warm: Any, largest: int
+) -> list[dual.Solution]:
+    """`largest` is the biggest pair of the whole table, so that its folds share one program."""
+    actual, tol = max(len(pair.at) for pair in pairs), setting["tol"]
+    steps = setting["max_steps"] or 1_000_000 + 100 * actual
+    size = small_duals.size_for(largest, x.shape[1])
+    if len(pairs) > 10 and actual < largest / 2:
+        size = small_duals.size_for(actual, x.shape[1])
+
+    def solve(batch: np.ndarray) -> list[dual.Solution]:
+        problems, starts = [], []
+        for index in batch:
+            at, sign, weight = pairs[index][2:]
+            bound = setting["C"] * weight * sign
+            problems.append(dual.Dual(x[at], sign, np.minimum(bound, 0), np.maximum(bound, 0)))
+            starts.append(_warm_start(warm[index], bound) if warm else np.zeros(len(at)))
+        if size and x.dtype == np.float32:
+            return small_duals.solve_all(problems, kernel, starts, tol, steps, size)
+        room = dual.capacity_for(largest)
+        return [
+            dual.solve(p, kernel, s, tol, steps, room)
+            for p, s in zip(problems, starts, strict=True)
+        ]
+
+    # The largest pairs go first, so that the threads end together.
+    contested = sorted(
+        (i for i, p in enumerate(pairs) if not p.one_sided), key=lambda i: -len(pairs[i].at)
+    )
+    each = int(np.clip(len(contested) // 4, 1, small_duals.BATCH)) if size else 1
+    batches = (
+        np.split(np.array(contested, int), range(each, len(contested), each)) if contested else []
+    )
+    solved = dict(zip(contested, chain.from_iterable(in_threads(solve, batches)), strict=True))
+    return [solved.get(i) or pair.walkover() for i, pair in enumerate(pairs)]
+
+
+def _approximate(
+    rows: Rows, x: np.ndarray, pairs: list[Duel], kernel: Kernel, setting: Setting, rank: int
+) -> list[dual.Solution]:
+    sampled = _sample(rows, setting["max_exact_rows"], setting["seed"])
+    parts = duels(rows._replace(weight=rows.weight * sampled))
+    exact = _exact(x, parts, kernel, setting, None, largest_pair(rows.y[sampled]))
+    limit, largest = setting["max_steps"] or INTERIOR_STEPS, largest_pair(rows.y)
+
+    def refit(index: int) -> dual.Solution:
+        pair, inside = pairs[index], sampled[pairs[index].at]
+        beta = np.zeros(len(inside))
+        beta[inside] = exact[index].beta
+        if inside.all() or not beta.any():
+            return exact[index]._replace(beta=beta)
+        table, cost = x if len(beta) == len(x) else x[pair.at], setting["C"] * pair.weight
+        room = _room(len(table), largest)
+        return low_rank.refit(
+            table, pair.sign, cost, kernel, beta, rank, setting["tol"] / 10, limit, room
+        )
+
+    return in_threads(refit, range(len(pairs)))
+
+
 def _kernel(rows: Rows, pairs: list[Duel], setting: Setting, previous: Fit | None) -> Fit:
     name, cost, tol = setting["kernel"], setting["C"], setting["tol"]
     if name == "linear":
@@ -109,40 +169,19 @@ def _kernel(rows: Rows, pairs: list[Duel], setting: Setting, previous: Fit | Non
         kernel = Kernel(float(setting["gamma"]), float(setting["coef0"]), degree)
     # A shift changes neither the RBF nor the linear machine, and centred rows round less.
     centre = rows.x.mean(axis=0, dtype=float) * (name != "poly")
-    double = float_type(setting) is np.float64 or kernel.rounding(rows.x[:4096] - centre) > 3e-5
-    x = np.empty(rows.x.shape, np.float64 if double else np.float32)
+    coarse = kernel.rounding(rows.x[:: len(rows.x) // 256 + 1] - centre) > min(3e-5, tol / 10)
+    x = np.empty(rows.x.shape, np.float64 if coarse else float_type(setting))
     np.subtract(rows.x, centre, out=x, casting="unsafe")
 
     used, limit = np.count_nonzero(rows.weight), setting["max_exact_rows"]
     approximate = limit is not None and used > limit
-    sampled = _sample(rows, limit, setting["seed"]) if approximate else np.ones(len(x), bool)
-    capacity, largest = dual.capacity_for(largest_pair(rows.y[sampled])), largest_pair(rows.y)
-    rank = int(np.clip(np.sqrt(LOW_RANK_WORK / used / (rows.classes - 1)), 16, 512))
-
-    def solve(index: int) -> dual.Solution:
-        pair = pairs[index]
-        inside = sampled[pair.at]
-        part = Duel(pair.first, pair.second, *(a[inside] for a in pair[2:]))
-        if part.one_sided:
-            return pair.walkover()
-        bound = cost * part.weight * part.sign
-        problem = dual.Dual(x[part.at], part.sign, np.minimum(bound, 0), np.maximum(bound, 0))
-        start = np.zeros(len(bound))
-        if previous and previous.warm:
-            start = _warm_start(previous.warm[index], bound)
-        steps = setting["max_steps"] or 1_000_000 + 100 * len(bound)
-        solution = dual.solve(problem, kernel, start, tol, steps, capacity, double)
-        if inside.all():
-            return solution
-        beta = np.zeros(len(inside))
-        beta[inside] = solution.beta
-        table = x if len(pair.at) == len(x) else x[pair.at]
-        return low_rank.refit(
-            table, pair.sign, cost * pair.weight, kernel, beta, rank, tol / 10,
-            setting["max_steps"] or INTERIOR_STEPS, _room(len(table), largest),
-        )  # fmt: skip
-
-    solutions = in_threads(solve, range(len(pairs)))
+    if approximate:
+        rank = int(np.clip(np.sqrt(LOW_RANK_WORK / used / (rows.classes - 1)), 16, 512))
+        solutions = _approximate(rows, x, pairs, kernel, setting, rank)
+    else:
+        solutions = _exact(
+            x, pairs, kernel, setting, previous and previous.warm, largest_pair(rows.y)
+        )
     model = _expansion(rows, x, centre, kernel, pairs, solutions)
     if name == "linear":
         weights = [s.beta @ x[pair.at] for pair, s in zip(pairs, solutions, strict=True)]
@@ -170,7 +209,9 @@ def _expansion(
     solutions: list[dual.Solution],
 ) -> Model:
     """Each support vector once, with a coefficient against each of the other classes."""
-    found = [(p.at[s.beta != 0], s.beta[s.beta != 0]) for p, s in zip(pairs, solutions, strict=True)]
+    found = [
+        (p.at[s.beta != 0], s.beta[s.beta != 0]) for p, s in zip(pairs, solutions, strict=True)
+    ]
     support = np.unique(np.concatenate([at for at, _ in found]))
     coef = np.zeros((len(support), rows.classes - 1))
     for pair, (at, beta) in zip(pairs, found, strict=True):

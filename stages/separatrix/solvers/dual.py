@@ -54,42 +54,48 @@ def bias_and_gap(problem: Dual, beta: np.ndarray, slope: np.ndarray) -> tuple[fl
     return float(bias), float(np.sum(room * residual))
 
 
-def solve(
-    problem: Dual,
-    kernel: Kernel,
-    start: np.ndarray,
-    tol: float,
-    max_steps: int,
-    capacity: int,
-    double: bool = False,
+def assess(
+    problem: Dual, beta: np.ndarray, slope: np.ndarray, tol: float, steps: int, max_steps: int
 ) -> Solution:
     """Converged means that no pair of rows violates optimality by more than `tol` (LIBSVM's rule),
     or that the duality gap is under tol / 10 of the objective.
 
-    Both are judged on a slope rebuilt from β and the kernel, never on SMO's running one.
+    `slope` must be rebuilt from β and the kernel, and not be SMO's running one.
     """
+    top, bottom = edges(problem, beta, slope)
+    bias, gap = bias_and_gap(problem, beta, slope)
+    objective = float(np.sum(beta * (problem.linear + slope))) / 2
+    status = Status.OUT_OF_STEPS if steps >= max_steps else Status.STALLED
+    if top - bottom <= tol or gap <= tol / 10 * abs(objective):
+        status = Status.CONVERGED
+    return Solution(beta, bias, objective, gap, steps, status)
+
+
+def too_coarse(rounding: float, beta: np.ndarray, tol: float) -> bool:
+    """Whether float32's rounding, added up over the support vectors, comes near the tolerance."""
+    return bool(rounding * np.sqrt(np.sum(beta**2)) > tol / 8)
+
+
+def solve(
+    problem: Dual, kernel: Kernel, start: np.ndarray, tol: float, max_steps: int, capacity: int
+) -> Solution:
+    """Kernel values are computed in the type of `problem.x`, or in float64 once that falls short."""
     beta, steps, best, setbacks = start.copy(), 0, np.inf, 0
     slope, counted = problem.linear.copy(), np.zeros(len(beta))
-    rounding = kernel.rounding(problem.x)
-    dtype = np.float64 if double or rounding > min(3e-5, tol / 10) else np.float32
+    rounding, dtype = kernel.rounding(problem.x), problem.x.dtype.type
     while True:
         moved = np.flatnonzero(beta != counted)
         if len(moved):
             change = (beta - counted)[moved]
-            # Rounding adds up over the support vectors, and must stay well under the tolerance.
-            exact = np.float64 if rounding * np.sqrt(np.sum(change**2)) > tol / 8 else dtype
+            exact = np.float64 if too_coarse(rounding, change, tol) else dtype
             slope -= expansion(kernel, problem.x[moved], change, problem.x, capacity, exact)
             counted = beta.copy()
-        top, bottom = edges(problem, beta, slope)
-        bias, gap = bias_and_gap(problem, beta, slope)
-        objective = float(np.sum(beta * (problem.linear + slope))) / 2
-        converged = top - bottom <= tol or gap <= tol / 10 * abs(objective)
-        setbacks += top - bottom >= best
-        best = min(best, top - bottom)
-        if converged or steps >= max_steps or setbacks > 8 or not np.isfinite(gap):
-            ending = Status.OUT_OF_STEPS if steps >= max_steps else Status.STALLED
-            status = Status.CONVERGED if converged else ending
-            return Solution(beta, bias, objective, gap, steps, status)
+        solution = assess(problem, beta, slope, tol, steps, max_steps)
+        violation = np.subtract(*edges(problem, beta, slope))
+        setbacks += violation >= best
+        best = min(best, violation)
+        if solution.status != Status.STALLED or setbacks > 8 or not np.isfinite(solution.gap):
+            return solution
         if setbacks > 4:
             dtype = np.float64
         steps += _descend(problem, kernel, beta, slope, tol, max_steps - steps, capacity, dtype)

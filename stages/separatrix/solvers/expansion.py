@@ -10,6 +10,8 @@ from jax import Array, lax
 from separatrix.solvers.kernels import TILE_ROWS, TILE_SUPPORT, Kernel
 from separatrix.solvers.runtime import compiled, pad
 
+SMALL = 50_000  # kernel values that NumPy computes in the time of one compiled call
+
 jax.tree_util.register_dataclass(Kernel, ["gamma", "coef0"], ["degree"])
 
 
@@ -41,6 +43,8 @@ def expansion(
     kernel: Kernel, z: np.ndarray, coef: np.ndarray, x: np.ndarray, capacity: int, dtype: Any
 ) -> np.ndarray:
     """Σⱼ coefⱼ k(zⱼ, xᵢ) for each row of `x`; `z` may not exceed `capacity` rows."""
+    if len(z) * len(x) <= SMALL:
+        return np.asarray(coef @ kernel.matrix(z.astype(float), x.astype(float)))
     support = pad(z, capacity, dtype), pad(coef, capacity), len(z)
     parts = (x[start : start + capacity] for start in range(0, len(x), capacity))
     sums = [_tiled_sum(kernel, *support, pad(part, capacity, dtype), len(part)) for part in parts]

@@ -176,7 +176,9 @@ def solve(
                 inverse = _exact_inverse(np.asarray(_hessian(plane, table, shares)), shrink)
                 memory, refresh = [], count + 1 + plane.size // 24
             else:
-                inverse = _modelled_inverse(*on_host(_curvature(plane, table, shares, full)), penalty)
+                inverse = _modelled_inverse(
+                    *on_host(_curvature(plane, table, shares, full)), penalty
+                )
                 refresh = 2 * count + 3
         direction = _direction(gradient, memory, inverse)
         slope, length = np.vdot(gradient, direction), 1.0

@@ -32,7 +32,9 @@ def refit(
     z, room = x[landmarks].astype(float), dual.capacity_for(max(len(support), CHUNK))
     chunks = [slice(start, start + room) for start in range(0, len(x), room)]
     whole = np.concatenate(
-        in_threads(lambda at: expansion(kernel, x[support], beta[support], x[at], room, x.dtype), chunks)
+        in_threads(
+            lambda at: expansion(kernel, x[support], beta[support], x[at], room, x.dtype), chunks
+        )
     )
 
     # Inner products between the basis functions; whitening by them turns ‖f‖² into ‖w‖².
@@ -48,7 +50,9 @@ def refit(
 
     def fill(start: int) -> None:
         at = slice(start, start + CHUNK)
-        features[at] = np.column_stack([kernel.matrix(z, x[at].astype(float)).T, whole[at]]) @ whiten
+        features[at] = (
+            np.column_stack([kernel.matrix(z, x[at].astype(float)).T, whole[at]]) @ whiten
+        )
 
     in_threads(fill, range(0, len(x), CHUNK))
     plane = interior.solve(features, y, cost, tol, max_steps, capacity)

@@ -51,7 +51,12 @@ def objective(
 
 @compiled("activation", options=OWN_SUMS)
 def _train(
-    state: Any, table: tuple[Array, ...], batches: Array, count: Array, rates: Array, activation: str
+    state: Any,
+    table: tuple[Array, ...],
+    batches: Array,
+    count: Array,
+    rates: Array,
+    activation: str,
 ) -> tuple[Any, Array]:
     rate, penalty = rates
 

@@ -13,7 +13,9 @@ WIDE_VECTORS = {"xla_cpu_prefer_vector_width": 512}
 # extra launches cost four times the arithmetic.
 TIGHT_LOOPS = WIDE_VECTORS | {"xla_disable_hlo_passes": "tree_reduction_rewriter"}
 # XLA's library kernels are fast at products, but take six times as long over a narrow softmax.
-OWN_SUMS = TIGHT_LOOPS | {"xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT"}
+OWN_SUMS = TIGHT_LOOPS | {
+    "xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT"
+}
 
 
 class Status(StrEnum):

@@ -32,24 +32,33 @@ def near_argmax(values: Array) -> Array:
     mask = (1 << (len(values) - 1).bit_length()) - 1
     bits = lax.bitcast_convert_type(values.astype(jnp.float32), jnp.int32)
     ordered = bits ^ ((bits >> 31) & 0x7FFFFFFF)
-    return jnp.max((ordered & ~mask) | lax.broadcasted_iota(jnp.int32, bits.shape, 0), axis=0) & mask
+    return (
+        jnp.max((ordered & ~mask) | lax.broadcasted_iota(jnp.int32, bits.shape, 0), axis=0) & mask
+    )
+
+
+def extreme_slopes(beta: Array, slope: Array, lower: Array, upper: Array) -> tuple[Array, Array]:
+    """The largest slope that may rise and the smallest that may fall."""
+    return jnp.max(jnp.where(beta < upper, slope, -FAR)), jnp.min(
+        jnp.where(beta > lower, slope, FAR)
+    )
 
 
 def solve_block(
-    gram: Array, slope: Array, lower: Array, upper: Array, tol: Array, max_steps: Array
-) -> tuple[Array, Array]:
-    """Change of β on a small block that cuts its worst violation tenfold, and the steps taken."""
-    diagonal, index = jnp.diag(gram), jnp.arange(len(slope), dtype=jnp.int32)
+    gram: Array, beta: Array, slope: Array, low: Array, high: Array, tol: Array, max_steps: Array
+) -> tuple[Array, Array, Array]:
+    """Cut a small block's worst violation tenfold. Returns its β and slope, and the steps taken.
 
-    def extremes(change: Array, slope: Array) -> tuple[Array, Array]:
-        rising = jnp.where(change < upper, slope, -FAR)
-        i = near_argmax(rising)
-        return i, rising[i]
+    The steps work on the change of β in the kernel's precision, where small changes stay exact.
+    """
+    lower, upper, slope = (a.astype(gram.dtype) for a in (low - beta, high - beta, slope))
+    diagonal, index = jnp.diag(gram), jnp.arange(len(slope), dtype=jnp.int32)
 
     def step(state: tuple[Array, ...]) -> tuple[Array, ...]:
         change, slope, _, count = state
-        i, top = extremes(change, slope)
-        gain = jnp.where(change > lower, jnp.maximum(top - slope, 0), 0)
+        rising = jnp.where(change < upper, slope, -FAR)
+        i = near_argmax(rising)
+        gain = jnp.where(change > lower, jnp.maximum(rising[i] - slope, 0), 0)
         # Duplicate rows have zero curvature; the floor leaves the box to limit their step.
         curvature = jnp.maximum(diagonal[i] + diagonal - 2 * gram[i], floor)
         j = near_argmax(gain * gain * floor / curvature)
@@ -62,14 +71,15 @@ def solve_block(
 
     floor = jnp.maximum(jnp.max(diagonal), 1e-20) * jnp.finfo(gram.dtype).eps
     zero = jnp.zeros_like(slope)
-    violation = extremes(zero, slope)[1] - jnp.min(jnp.where(lower < 0, slope, FAR))
+    violation = jnp.subtract(*extreme_slopes(zero, slope, lower, upper))
     goal = jnp.maximum(0.1 * violation, 0.5 * tol).astype(slope.dtype)
-    change, _, _, count = lax.while_loop(
+    change, slope, _, count = lax.while_loop(
         lambda state: (state[2] > goal) & (state[3] < jnp.minimum(4 * len(slope), max_steps)),
         step,
         (zero, slope, violation, jnp.int32(0)),
     )
-    return change, count
+    moved = jnp.where(change >= upper, high, jnp.where(change <= lower, low, beta + change))
+    return jnp.where(change == 0, beta, moved), slope, count
 
 
 def best_of_groups(merit: Array, groups: int) -> Array:
@@ -83,7 +93,14 @@ def best_of_groups(merit: Array, groups: int) -> Array:
 
 @compiled("size", options=TIGHT_LOOPS)
 def run_rounds(
-    kernel: Kernel, x: Array, count: Array, vectors: Array, tol: Array, limit: Array, max_steps: Array, size: int
+    kernel: Kernel,
+    x: Array,
+    count: Array,
+    vectors: Array,
+    tol: Array,
+    limit: Array,
+    max_steps: Array,
+    size: int,
 ) -> tuple[Array, Array]:
     """Up to `limit` rounds on the first `count` rows, with working sets of `size` rows.
 
@@ -93,8 +110,7 @@ def run_rounds(
     beta, slope, lower, upper = vectors.T
 
     def edges(state: Progress) -> tuple[Array, Array]:
-        top = jnp.max(jnp.where(state.beta < upper, state.slope, -FAR))
-        return top, jnp.min(jnp.where(state.beta > lower, state.slope, FAR))
+        return extreme_slopes(state.beta, state.slope, lower, upper)
 
     def unfinished(state: Progress) -> Array:
         top, bottom = edges(state)
@@ -111,9 +127,8 @@ def run_rounds(
         z, old, block_slope, low, high = (
             a.at[rows].get(mode="fill", fill_value=0) for a in (x, beta, slope, lower, upper)
         )
-        fall, rise = (low - old).astype(x.dtype), (high - old).astype(x.dtype)
-        change, steps = solve_block(kernel.matrix(z, z), block_slope.astype(x.dtype), fall, rise, tol, max_steps - state.steps)
-        new = jnp.where(change >= rise, high, jnp.where(change <= fall, low, old + change))
+        gram, allowed = kernel.matrix(z, z), max_steps - state.steps
+        new, _, steps = solve_block(gram, old, block_slope, low, high, tol, allowed)
 
         moved = new != old
         order = jnp.argsort(~moved)

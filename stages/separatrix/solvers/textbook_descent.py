@@ -78,7 +78,8 @@ def descend(
     marks = np.unique(np.linspace(0, steps, RECORDS + 1).astype(int))
     inputs = np.vstack([x.T, np.ones(len(x))])
     arrays = jax.tree.map(
-        lambda a: np.array(a, dtype, order="C"), (start, inputs, truth.T, weight / weight.sum(), rate)
+        lambda a: np.array(a, dtype, order="C"),
+        (start, inputs, truth.T, weight / weight.sum(), rate),
     )
     *records, gradient = on_host(_descend(loss, *arrays, np.diff(marks, prepend=0)))
     weights, losses, accuracies = records

@@ -35,7 +35,9 @@ class Parsed(NamedTuple):
 
 def is_numeric(column: Any) -> bool:
     kind = column.type
-    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
+    return bool(
+        pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+    )
 
 
 def is_dated(column: Any) -> bool:
@@ -126,7 +128,9 @@ def evidence(columns: Iterable[Any]) -> Dialect:
             for match in filter(None, (re.match(SHORT_DATE, day) for day in days)):
                 orders |= {True} if int(match[1]) > 12 or match[2] == "." else set()
                 orders |= {False} if int(match[3]) > 12 and match[2] != "." else set()
-    return Dialect(marks.pop() if len(marks) == 1 else None, orders.pop() if len(orders) == 1 else None)
+    return Dialect(
+        marks.pop() if len(marks) == 1 else None, orders.pop() if len(orders) == 1 else None
+    )
 
 
 def numbers(column: Any, dialect: Dialect) -> Parsed:
@@ -135,7 +139,9 @@ def numbers(column: Any, dialect: Dialect) -> Parsed:
         return Parsed(values, np.zeros(len(values), bool))
     cells = text(column)
     missing = _missing(cells)
-    values = _plain_numbers(pc.if_else(missing, None, cells)) if dialect.decimal != "comma" else None
+    values = (
+        _plain_numbers(pc.if_else(missing, None, cells)) if dialect.decimal != "comma" else None
+    )
     if values is None:
         distinct = pc.unique(cells)
         point, comma = _readings(distinct)
@@ -178,12 +184,18 @@ def dates(column: Any, dialect: Dialect) -> Parsed:
                     "Set data.day_first to true or false."
                 )
     order = r"\4-\3-\1" if dialect.day_first else r"\4-\1-\3"
-    written = pd.Series(pc.replace_substring_regex(distinct, SHORT_DATE.replace(r"|\d\d)", ")"), order))
+    written = pd.Series(
+        pc.replace_substring_regex(distinct, SHORT_DATE.replace(r"|\d\d)", ")"), order)
+    )
     times = pd.to_datetime(written, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
     rest = times.isna() & pd.Series(distinct).map(lambda cell: bool(DATE_LIKE.fullmatch(cell)))
     if rest.any():
         times[rest] = pd.to_datetime(
-            pd.Series(distinct)[rest], format="mixed", dayfirst=bool(dialect.day_first), errors="coerce", utc=True
+            pd.Series(distinct)[rest],
+            format="mixed",
+            dayfirst=bool(dialect.day_first),
+            errors="coerce",
+            utc=True,
         ).dt.as_unit("us")
     days = ((times - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)).to_numpy(float)
     values = days[array(pc.index_in(cells, distinct))]

@@ -98,7 +98,11 @@ def reason_to_leave_out(column: Column, train: np.ndarray, y: np.ndarray, place:
         return "empty"
     if present.min() == present.max() and not missing.any():
         return "constant"
-    if column.kind != "category" and (present[:1000] % 1).any() and len(np.unique(present[:1000])) > 100:
+    if (
+        column.kind != "category"
+        and (present[:1000] % 1).any()
+        and len(np.unique(present[:1000])) > 100
+    ):
         return None
 
     distinct, codes = np.unique(present, return_inverse=True)
@@ -109,7 +113,9 @@ def reason_to_leave_out(column: Column, train: np.ndarray, y: np.ndarray, place:
         wordy = np.mean([len(word.split()) for word in words]) >= 4
         if wordy and (sentences or len(distinct) > 30 or PROSE_NAME.search(column.name)):
             return "free text"
-        if (len(distinct) > 20 and share > (0.1 if named else 0.5)) or (share == 1 and len(distinct) > 4):
+        if (len(distinct) > 20 and share > (0.1 if named else 0.5)) or (
+            share == 1 and len(distinct) > 4
+        ):
             return "an identifier or free text"
     elif column.kind == "number" and not (distinct % 1).any():
         dense = share == 1 and np.ptp(distinct) < 1.05 * len(column.values)
@@ -117,7 +123,12 @@ def reason_to_leave_out(column: Column, train: np.ndarray, y: np.ndarray, place:
             return "a row number"
         if (named or place == "unnamed") and (share > 0.95 or (len(distinct) > 30 and share > 0.3)):
             return "an identifier"
-        long = place == "headerless" and share > 0.9 and len(distinct) > 30 and np.median(distinct) > 1e5
+        long = (
+            place == "headerless"
+            and share > 0.9
+            and len(distinct) > 30
+            and np.median(distinct) > 1e5
+        )
         if long and neighbour_agreement(present, labels) < 0.35:
             return "an identifier"
     classes = len(np.unique(y))

@@ -39,4 +39,6 @@ def load_dataset(path: Path, with_test: bool = True) -> Dataset:
     keys = arrays.pop("train/keys")
     train, test = Part(**files.under("train", arrays)), files.under("test", arrays)
     features = [Feature(**feature) for feature in facts.pop("features")]
-    return Dataset(train, Part(**test) if test else train, keys, features, facts.pop("classes"), facts)
+    return Dataset(
+        train, Part(**test) if test else train, keys, features, facts.pop("classes"), facts
+    )

@@ -20,7 +20,9 @@ UNSPLIT = re.compile(r"[\t;|,]|^\d+ +\S")  # a cell that looks cut by the wrong 
 ARROW_FROM_BYTES = 500_000
 
 
-def _records(lines: Iterable[str], separator: str, strict: bool = True) -> Iterator[tuple[int, Cells]]:
+def _records(
+    lines: Iterable[str], separator: str, strict: bool = True
+) -> Iterator[tuple[int, Cells]]:
     """Each record with the number of the line that it starts on."""
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
@@ -58,7 +60,9 @@ def _plausibility(rows: list[Cells]) -> float:
 def read_delimited(file: TextFile, head: list[str], reading: Reading) -> Source:
     present = [s for s in SEPARATORS if s == "," or any(s in line for line in head)]
     heads = {separator: _head(head, separator) for separator in present}
-    separator = max(heads, key=lambda s: (_plausibility(heads[s]), s == ","  and usual_width(heads[s]) < 2))
+    separator = max(
+        heads, key=lambda s: (_plausibility(heads[s]), s == "," and usual_width(heads[s]) < 2)
+    )
     first = next((line.strip().strip('"') for line in head if line.strip()), "")
     if first in reading.expected:
         # A table of one column, whose cells may hold any separator.
@@ -84,9 +88,14 @@ def _batches(file: TextFile, separator: str, layout: Layout, fast: bool) -> Iter
                 for batch in pyarrow.csv.open_csv(
                     stream,
                     pyarrow.csv.ReadOptions(
-                        column_names=names, skip_rows=start - 1, encoding=file.encoding, block_size=1 << 21
+                        column_names=names,
+                        skip_rows=start - 1,
+                        encoding=file.encoding,
+                        block_size=1 << 21,
                     ),
-                    pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=file.quote_count > 0),
+                    pyarrow.csv.ParseOptions(
+                        delimiter=separator, newlines_in_values=file.quote_count > 0
+                    ),
                     pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
                 ):
                     done += batch.num_rows

@@ -12,13 +12,17 @@ from separatrix.tables.cells import Dialect
 from separatrix.tables.columns import Column, read_as
 from separatrix.tables.features import Feature, spans
 from separatrix.tables.read import Table
+from separatrix.tables.source import Reading
 from separatrix.tables.spellings import loosely
 from separatrix.threads import in_threads
 
 MAX_CATEGORIES = 30
 # For each cycle in a date: its length in days, and its parts.
 CYCLES = {
-    "month": (365, ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]),
+    "month": (
+        365,
+        ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"],
+    ),
     "weekday": (7, ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]),
     "hour": (1, [f"{hour:02}–{hour + 3:02} h" for hour in range(0, 24, 3)]),
 }
@@ -72,7 +76,9 @@ def fit_features(column: Column, train: np.ndarray, scale: str) -> list[Feature]
     flagged = len(present) < len(values)
     present = present if len(present) else np.zeros(1)
     centre, spread, median = map(float, _scale(present, scale))
-    features = [Feature(name, name, column.kind, centre, spread, scale == "robust", median, flagged)]
+    features = [
+        Feature(name, name, column.kind, centre, spread, scale == "robust", median, flagged)
+    ]
     for kind, (length, parts) in CYCLES.items() if column.kind == "date" else ():
         # A cycle seen less than twice says nothing that the date itself does not.
         if np.ptp(present) >= 1.9 * length and np.ptp(_cycle(present, kind)):
@@ -102,7 +108,9 @@ def encode(features: Sequence[Feature], columns: Mapping[str, Column], dtype: ty
 
     in_threads(fill, range(len(features)))
     unseen = {name: unseen[name] for name in columns if name in unseen and unseen[name].any()}
-    return Encoded(inputs.T, unseen, {name: c.stray for name, c in columns.items() if c.stray.any()})
+    return Encoded(
+        inputs.T, unseen, {name: c.stray for name, c in columns.items() if c.stray.any()}
+    )
 
 
 class Recipe(NamedTuple):
@@ -110,22 +118,25 @@ class Recipe(NamedTuple):
 
     features: list[Feature]
     names: list[str]  # every column of the training table
+    named: bool  # whether it had a header
     label: str
     given: Dialect  # from the settings
     dialects: dict[str, Dialect]  # as found in training, by column
 
+    def reading(self, limited: bool) -> Reading:
+        return Reading("auto" if self.named else False, self.names, limited)
+
     def aligned(self, table: Table) -> Table:
         """The table under the training table's names."""
         columns = table.columns
-        if not table.named:
+        if not table.named and not self.named:
             unlabelled = [name for name in self.names if name != self.label]
-            positional = all(name == f"column_{i}" for i, name in enumerate(self.names))
-            if positional and len(columns) not in (len(self.names), len(unlabelled)):
+            if len(columns) not in (len(self.names), len(unlabelled)):
                 raise InputError(
                     f"{len(columns)} columns and no header. Give the training table's "
                     f"{len(self.names)} columns in order, with or without the label."
                 )
-            if positional and len(columns) == len(unlabelled):
+            if len(columns) == len(unlabelled):
                 columns = dict(zip(unlabelled, columns.values(), strict=True))
         needed = dict.fromkeys(feature.column for feature in self.features)
         folded = {name.casefold(): name for name in columns if name not in self.names}
@@ -139,7 +150,9 @@ class Recipe(NamedTuple):
             zeros = pa.array(np.zeros(table.rows))
             columns = columns | {name: zeros for name in missing if name.startswith("feature_")}
         if missing := [name for name in missing if name not in columns]:
-            remedy = "Add them; cells may be blank" if table.named else "Add a header row with the names"
+            remedy = (
+                "Add them; cells may be blank" if table.named else "Add a header row with the names"
+            )
             raise InputError(f"columns are missing: {listing(missing, 20)}. {remedy}.")
         return table._replace(columns=columns)
 

@@ -69,7 +69,11 @@ class Feature:
         if np.isnan(value):
             return BLANK
         if self.kind == "date":
-            return str(np.datetime64(round(value * 1440), "m")).replace("T", " ").removesuffix(" 00:00")
+            return (
+                str(np.datetime64(round(value * 1440), "m"))
+                .replace("T", " ")
+                .removesuffix(" 00:00")
+            )
         # Scaling and unscaling leaves rounding dust, most visibly around zero.
         return f"{0 if abs(value) < 1e-6 * self.spread else value:.7g}"
 

@@ -14,7 +14,15 @@ import pyarrow as pa
 from separatrix.errors import InputError
 from separatrix.tables.layout import find_layout, unique_names
 from separatrix.tables.limits import enforce, enforce_shape
-from separatrix.tables.source import BATCH_CELLS, HEAD_ROWS, Batch, Reading, Source, in_batches, title_notes
+from separatrix.tables.source import (
+    BATCH_CELLS,
+    HEAD_ROWS,
+    Batch,
+    Reading,
+    Source,
+    in_batches,
+    title_notes,
+)
 from separatrix.tables.text_file import TextFile
 
 LIBSVM_LINE = re.compile(r"\s*([^\s:,;]+)?((\s+|^)(\d+|qid):[-+.\w]+)+\s*")
@@ -39,12 +47,18 @@ def read_spreadsheet(path: Path, reading: Reading) -> Source:
             enforce("unpacked bytes of spreadsheet or ARFF", size)
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
+        sheets = [
+            book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        ]
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"not a readable spreadsheet ({error}). Unpack it, or save it as CSV.") from None
+        raise InputError(
+            f"not a readable spreadsheet ({error}). Unpack it, or save it as CSV."
+        ) from None
 
     def rows(sheet: Any) -> Iterator[list[str]]:
-        return ([as_text(cell) for cell in row] for row in (sheet.iter_rows() if sheet.height else ()))
+        return (
+            [as_text(cell) for cell in row] for row in (sheet.iter_rows() if sheet.height else ())
+        )
 
     def merit(sheet: Any) -> tuple[bool, bool]:
         named = any(cell in reading.expected for row in islice(rows(sheet), 20) for cell in row)
@@ -116,11 +130,15 @@ def read_libsvm(file: TextFile, reading: Reading) -> Source:
 
     def numbers(line: int, pairs: list[str]) -> np.ndarray:
         try:
-            table = np.array(":".join(pairs).split(":") if pairs else [], float).reshape(len(pairs), 2)
+            table = np.array(":".join(pairs).split(":") if pairs else [], float).reshape(
+                len(pairs), 2
+            )
         except ValueError:
             table = np.array([[-1, 0]])
         if not (table[:, 0] >= 0).all():
-            raise InputError(f"line {line:,} is not in LIBSVM's form. Write it as: label index:value …")
+            raise InputError(
+                f"line {line:,} is not in LIBSVM's form. Write it as: label index:value …"
+            )
         return table
 
     first, last = 1, 1

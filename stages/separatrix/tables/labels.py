@@ -32,7 +32,9 @@ def find_classes(name: str, column: Any) -> tuple[list[str], np.ndarray]:
     remedy = "Set data.label to a column with two or more classes"
     if len(classes) < 2:
         held = f"only {classes[0]!r}" if classes else "no labels"
-        raise InputError(f"column {name!r} holds {held}, so there is nothing to separate. {remedy}.")
+        raise InputError(
+            f"column {name!r} holds {held}, so there is nothing to separate. {remedy}."
+        )
     values = np.array([_as_number(word) for word in classes])
     mostly_single = len(classes) > max(len(codes) / 2, 6)
     measured = np.isfinite(values).mean() > 0.9 and (values[np.isfinite(values)] % 1).any()
@@ -42,7 +44,10 @@ def find_classes(name: str, column: Any) -> tuple[list[str], np.ndarray]:
             f"column {name!r} has {len(classes):,} different values in {len(codes):,} rows, like "
             f"{kind} (the limit is {MAX_CLASSES} classes). {remedy}, or group its values first."
         )
-    keys = {word: (np.nan_to_num(v, nan=np.inf), word.casefold(), word) for word, v in zip(classes, values, strict=True)}
+    keys = {
+        word: (np.nan_to_num(v, nan=np.inf), word.casefold(), word)
+        for word, v in zip(classes, values, strict=True)
+    }
     classes.sort(key=keys.__getitem__)
     return classes, _numbered(codes, words, classes)
 
@@ -56,5 +61,7 @@ def match_classes(name: str, column: Any, classes: list[str]) -> np.ndarray:
             f"{listing(classes, 12)}. Spell them alike in both files."
         )
     if (y < 0).all():
-        raise InputError(f"column {name!r} holds no labels. To label new rows use `separatrix predict`.")
+        raise InputError(
+            f"column {name!r} holds no labels. To label new rows use `separatrix predict`."
+        )
     return y

@@ -33,8 +33,12 @@ def unique_names(names: list[str]) -> list[str]:
     return list(result)
 
 
+def _holds(row: Cells, expected: Collection[str]) -> bool:
+    return any(cell in expected and not is_value(cell) for cell in row)
+
+
 def _is_header(row: Cells, body: list[Cells], expected: Collection[str]) -> bool:
-    if any(cell in expected and not is_value(cell) for cell in row):
+    if _holds(row, expected):
         return True
     if not body:
         return not any(map(is_value, row))
@@ -48,7 +52,9 @@ def _is_header(row: Cells, body: list[Cells], expected: Collection[str]) -> bool
                 return True
             valued = valued or not is_missing(cell)
         elif present:
-            texts.append((cell in column or is_missing(cell), 5 * len(set(present)) <= len(present)))
+            texts.append(
+                (cell in column or is_missing(cell), 5 * len(set(present)) <= len(present))
+            )
     recurring = sum(recurs for recurs, _ in texts)
     if valued:
         # Numbers can be names (years, say); a category that never recurs gives them away.
@@ -81,7 +87,9 @@ def find_layout(
         if len(row) == width or (len(row) > width and not any(row[width:])):
             sparse = used > 1 and (filled == 1 or (titled and 2 * filled <= used))
             wordy = any(cell and not is_value(cell) for cell in row)
-            if (sparse and wordy and below and not row[-1]) or (spaced and titled and is_header(at)):
+            if (sparse and wordy and below and not row[-1]) or (
+                spaced and titled and is_header(at)
+            ):
                 continue
         elif at < full and filled > 1 and not is_header(full):
             if len(row) == width - 1 and not all(map(is_value, row)) and at + 1 == full:
@@ -98,7 +106,7 @@ def find_layout(
                 raise ragged(at + 1, len(row), width)
         else:
             continue
-        named = is_header(at) if header == "auto" else bool(header)
+        named = is_header(at) if header == "auto" else bool(header) or _holds(row, expected)
         names = unique_names(rows[at][:width] if named else [""] * width)
         return Layout(names, named, at + named, sum(any(line) for line in rows[:at]))
     raise InputError("no rows of data were found. Give a table with one row per line.")

@@ -17,7 +17,9 @@ MAX_CLASSES = 100
 
 def enforce(what: str, count: int) -> None:
     if count > LIMITS[what]:
-        raise InputError(f"more than {LIMITS[what]:,} {what}, the limit. Use fewer rows or columns.")
+        raise InputError(
+            f"more than {LIMITS[what]:,} {what}, the limit. Use fewer rows or columns."
+        )
 
 
 def enforce_shape(rows: int, columns: int, kind: str = "") -> None:

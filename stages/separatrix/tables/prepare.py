@@ -56,10 +56,19 @@ def _split_keys(table: Table, name: str, by: str, rows: np.ndarray, dialect: Dia
 
 
 def _choose_columns(
-    table: Table, data: dict[str, Any], label: str, splitter: str | None, train: np.ndarray, y: np.ndarray, given: Dialect
+    table: Table,
+    data: dict[str, Any],
+    label: str,
+    splitter: str | None,
+    train: np.ndarray,
+    y: np.ndarray,
+    given: Dialect,
 ) -> tuple[dict[str, Column], dict[str, str]]:
     """The columns to use, read; and for the others, why not."""
-    listed = {key: {table.resolve(c, f"data.{key}") for c in data[key] or ()} for key in ("columns", "drop", "keep")}
+    listed = {
+        key: {table.resolve(c, f"data.{key}") for c in data[key] or ()}
+        for key in ("columns", "drop", "keep")
+    }
     forced, left_out = listed["keep"] | listed["columns"], {}
     for name in (name for name in table.columns if name != label):
         if name in listed["drop"]:
@@ -101,17 +110,25 @@ def _part(encoded: Encoded, y: np.ndarray, rows: np.ndarray) -> Part:
 
 
 def _doubts(encoded: Encoded, rows: np.ndarray) -> list[str]:
-    counts = ({n: int(m[rows].sum()) for n, m in masks.items()} for masks in (encoded.stray, encoded.unseen))
+    counts = (
+        {n: int(m[rows].sum()) for n, m in masks.items()}
+        for masks in (encoded.stray, encoded.unseen)
+    )
     return doubts(*({name: count for name, count in each.items() if count} for each in counts))
 
 
-def _test_file(path: Path, header: Any, recipe: Recipe, classes: list[str], dtype: type) -> tuple[Part, list[str]]:
+def _test_file(
+    path: Path, recipe: Recipe, classes: list[str], dtype: type
+) -> tuple[Part, list[str]]:
     with about(path):
-        table = recipe.aligned(read_table(path, Reading(header, recipe.names)))
+        table = recipe.aligned(read_table(path, recipe.reading(limited=True)))
         enforce_shape(table.rows, sum(feature.width for feature in recipe.features), "encoded ")
         label = table.resolve(recipe.label, "data.label")
         y = match_classes(label, table.columns[label], classes)
-        encoded, rows = recipe.encode(table, recipe.dialect_of(table), dtype), np.flatnonzero(y >= 0)
+        encoded, rows = (
+            recipe.encode(table, recipe.dialect_of(table), dtype),
+            np.flatnonzero(y >= 0),
+        )
     said = _doubts(encoded, rows) + _unlabelled(table.rows - len(rows))
     return _part(encoded, y, rows), [f"In the test file: {note}" for note in said]
 
@@ -121,7 +138,10 @@ def _unlabelled(count: int) -> list[str]:
 
 
 def prepare(data: dict[str, Any], split: dict[str, Any], seed: int, precision: str) -> Dataset:
-    path, test_path = Path(data["path"]), None if data["test"] == NO_TEST_FILE else Path(data["test"])
+    path, test_path = (
+        Path(data["path"]),
+        None if data["test"] == NO_TEST_FILE else Path(data["test"]),
+    )
     given = Dialect(*(None if data[key] == "auto" else data[key] for key in Dialect._fields))
     with about(path), ThreadPoolExecutor(1) as background:
         table = read_table(path, reading_for(data))
@@ -131,7 +151,9 @@ def prepare(data: dict[str, Any], split: dict[str, Any], seed: int, precision: s
         rows = np.flatnonzero(y >= 0)
         blank = np.flatnonzero(y < 0)
         for column in table.columns.values():
-            blank = blank[cells.array(cells.text(column.take(blank))) == ""] if len(blank) else blank
+            blank = (
+                blank[cells.array(cells.text(column.take(blank))) == ""] if len(blank) else blank
+            )
 
         by = next((key for key in ("group", "time") if split[key] is not None), None)
         splitter = table.resolve(split[by], f"split.{by}") if by else None
@@ -150,22 +172,36 @@ def prepare(data: dict[str, Any], split: dict[str, Any], seed: int, precision: s
         width = sum(feature.width for feature in features)
         enforce_shape(len(y), width, "encoded ")
         pa.default_memory_pool().release_unused()
-        dtype = np.float64 if precision == "float64" or len(y) * width <= FLOAT64_UP_TO else np.float32
+        dtype = (
+            np.float64 if precision == "float64" or len(y) * width <= FLOAT64_UP_TO else np.float32
+        )
         encoded = encode(features, columns, dtype)
 
     said = [*table.notes, *_unlabelled(len(y) - len(rows) - len(blank))]
     said += [*notes.on_columns(left_out, features), *notes.on_giveaways(columns, train, y[train])]
     said += _doubts(encoded, rows)
-    recipe = Recipe(features, list(table.columns), label, given, {n: c.dialect for n, c in columns.items()})
-    training, testing = _part(encoded, y, train), _part(encoded, y, rows[held]) if held.any() else None
+    recipe = Recipe(
+        features,
+        list(table.columns),
+        table.named,
+        label,
+        given,
+        {n: c.dialect for n, c in columns.items()},
+    )
+    training, testing = (
+        _part(encoded, y, train),
+        _part(encoded, y, rows[held]) if held.any() else None,
+    )
     if test_path:
-        testing, more = _test_file(test_path, data["header"], recipe, classes, dtype)
+        testing, more = _test_file(test_path, recipe, classes, dtype)
         said += more
     said += [*notes.on_classes(classes, training, testing), *notes.on_duplicates(training, testing)]
     if not testing:
         said.append("No rows are held out: the scores are on the rows that the models trained on.")
     if data["scale"] == "none":
-        said.append("The columns are not scaled (data.scale is none), so results depend on their units.")
+        said.append(
+            "The columns are not scaled (data.scale is none), so results depend on their units."
+        )
 
     encoding = to_json([[asdict(feature) for feature in features], classes])
     facts = {

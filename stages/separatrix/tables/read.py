@@ -56,19 +56,25 @@ def about(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: not text in one known encoding. Save it as UTF-8 CSV.") from None
     except (pa.ArrowException, OSError) as error:
         cause = getattr(error, "strerror", None) or " ".join(str(error).split())
-        raise InputError(f"{path}: cannot be read ({cause}). Check the file, or save it again.") from None
+        raise InputError(
+            f"{path}: cannot be read ({cause}). Check the file, or save it again."
+        ) from None
 
 
 def open_table(path: Path, reading: Reading) -> Source:
     if not path.is_file():
-        raise InputError(f"{'a folder, not a' if path.is_dir() else 'no such'} file. Check the path.")
+        raise InputError(
+            f"{'a folder, not a' if path.is_dir() else 'no such'} file. Check the path."
+        )
     with path.open("rb") as stream:
         start = stream.read(4)
     if start == b"PAR1":
         return formats.read_parquet(path, reading)
     if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
         return formats.read_spreadsheet(path, reading)
-    compression = next((name for mark, name in COMPRESSIONS.items() if start.startswith(mark)), None)
+    compression = next(
+        (name for mark, name in COMPRESSIONS.items() if start.startswith(mark)), None
+    )
     file = survey(path, compression, reading.limited)
     head = head_lines(file)
     if any("\0" in line for line in head):
@@ -84,7 +90,13 @@ def open_table(path: Path, reading: Reading) -> Source:
 def table_batches(path: Path, reading: Reading) -> Iterator[Table]:
     source, row = open_table(path, reading), 1
     for batch in source.batches:
-        yield Table(dict(zip(source.names, batch, strict=True)), source.named, source.notes, source.sparse, row)
+        yield Table(
+            dict(zip(source.names, batch, strict=True)),
+            source.named,
+            source.notes,
+            source.sparse,
+            row,
+        )
         row += len(batch[0])
     if row == 1:
         nothing = pa.array([], pa.string())
@@ -95,7 +107,9 @@ def read_table(path: Path, reading: Reading) -> Table:
     parts = list(table_batches(path, reading))
     if not parts[0].rows:
         raise InputError("the table has no rows. Add rows of data below the header.")
-    columns = {name: pa.chunked_array([p.columns[name] for p in parts]) for name in parts[0].columns}
+    columns = {
+        name: pa.chunked_array([p.columns[name] for p in parts]) for name in parts[0].columns
+    }
     return parts[0]._replace(columns=columns)
 
 
@@ -128,7 +142,9 @@ def find_label(table: Table, label: str | int | None) -> str:
     if len(found) == 1 and (found[0].lower() != "y" or kinds(found[0]) <= 20):
         return found[0]
     counts = {name: kinds(name) for name in reversed(table.columns)}
-    likely = sorted((name for name, count in counts.items() if 2 <= count <= 30), key=counts.__getitem__)
+    likely = sorted(
+        (name for name, count in counts.items() if 2 <= count <= 30), key=counts.__getitem__
+    )
     raise InputError(
         f"which column holds the classes? Likely: {listing(likely or table.columns, 12)}. "
         "Name it with --label, or data.label in params.yaml."

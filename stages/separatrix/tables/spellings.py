@@ -3,11 +3,30 @@
 import re
 
 MISSING = frozenset(
-    {"", "?", "-", "--", ".", "–", "—", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "\\n"}
+    {
+        "",
+        "?",
+        "-",
+        "--",
+        ".",
+        "–",
+        "—",
+        "na",
+        "n/a",
+        "n.a.",
+        "nan",
+        "nat",
+        "<na>",
+        "null",
+        "none",
+        "\\n",
+    }
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#null!"}
 )
 CURRENCY = "$€£¥₹%"
-NUMBER_LIKE = re.compile(rf"\(?[-+−]?[{CURRENCY}]? ?-?[.,]?\d([\d.,'\s]*\d)?\.?([eE][-+]?\d+)?\s?[{CURRENCY}]?\)?")
+NUMBER_LIKE = re.compile(
+    rf"\(?[-+−]?[{CURRENCY}]? ?-?[.,]?\d([\d.,'\s]*\d)?\.?([eE][-+]?\d+)?\s?[{CURRENCY}]?\)?"
+)
 MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE_LIKE = re.compile(
     rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{{4}}|\d\d)"

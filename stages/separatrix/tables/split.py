@@ -39,7 +39,9 @@ def _deal(
     return place[groups], (middle / totals[kind])[groups]
 
 
-def held_out(y: np.ndarray, fraction: float, by: str | None, keys: np.ndarray, seed: int) -> np.ndarray:
+def held_out(
+    y: np.ndarray, fraction: float, by: str | None, keys: np.ndarray, seed: int
+) -> np.ndarray:
     """A mask of test rows. `by` is None, "group" or "time", and `keys` that column's values."""
     if by == "time":
         cut = np.quantile(keys, 1 - fraction, method="lower")
@@ -60,7 +62,12 @@ def sample(y: np.ndarray, size: int, rng: np.random.Generator, at_least: int = 1
 
 
 def folds(
-    y: np.ndarray, count: int, repeats: int, by: str | None, keys: np.ndarray, rng: np.random.Generator
+    y: np.ndarray,
+    count: int,
+    repeats: int,
+    by: str | None,
+    keys: np.ndarray,
+    rng: np.random.Generator,
 ) -> np.ndarray:
     """Folds by rows, each UNUSED, TRAIN or HELD_OUT. By time, a fold trains only on earlier rows."""
     if by == "time":
@@ -70,5 +77,9 @@ def folds(
         roles = np.select([block < steps, block == steps], [TRAIN, HELD_OUT], UNUSED)
     else:
         parts = [_deal(y, keys if by else None, rng)[0] % count for _ in range(repeats)]
-        roles = np.concatenate([np.where(p == np.arange(count)[:, None], HELD_OUT, TRAIN) for p in parts])
-    return np.asarray(roles[(roles == TRAIN).any(axis=1) & (roles == HELD_OUT).any(axis=1)], np.int8)
+        roles = np.concatenate(
+            [np.where(p == np.arange(count)[:, None], HELD_OUT, TRAIN) for p in parts]
+        )
+    return np.asarray(
+        roles[(roles == TRAIN).any(axis=1) & (roles == HELD_OUT).any(axis=1)], np.int8
+    )

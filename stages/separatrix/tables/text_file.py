@@ -47,5 +47,7 @@ def survey(path: Path, compression: str | None, limited: bool) -> TextFile:
             if limited:
                 enforce("unpacked bytes", size)
                 enforce("rows", lines - 1)
-    found = chardet.detect(sample, max_bytes=1 << 20, include_encodings=ENCODINGS, no_match_encoding="utf-8")
+    found = chardet.detect(
+        sample, max_bytes=1 << 20, include_encodings=ENCODINGS, no_match_encoding="utf-8"
+    )
     return TextFile(path, compression, found["encoding"] or "utf-8", size, lines, quotes)

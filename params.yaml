@@ -1,0 +1,77 @@
+# In a model's section one value fixes a setting, a list is searched by cross-validation,
+# and auto searches a default list that widens when its best value lies at an end.
+seed: 0                      # decides the split, the folds and the starting weights
+precision: auto              # auto: float32, but float64 for the textbook solvers
+
+data:
+  path: data/raw/circles.txt  # the table: delimited text, xlsx, Parquet, ARFF or LIBSVM
+  label: null                # column name or 0-based position; null looks for label, class, target or y
+  test: data/raw/.no-test-file  # a separate test table; the placeholder means: split data.path
+  columns: null              # use only these columns; null uses all
+  drop: []                   # leave these columns out
+  keep: []                   # use these even if they look like identifiers, free text or the label
+  scale: robust              # robust, standard, minmax (to -1..1) or none
+  header: auto               # whether the first row holds names: auto, true or false
+  decimal: auto              # the decimal mark: auto, point or comma
+  day_first: auto            # whether 01/02/2024 is in February: auto, true or false
+
+split:
+  test_fraction: 0.2         # share of rows held out; 0 scores on the training rows
+  group: null                # rows that share this column's value stay on one side
+  time: null                 # test on the latest rows by this column
+
+search:
+  folds: 5                   # cross-validation folds, shared by the three models
+  repeats: auto              # passes of cross-validation; auto: 2 up to 1,000 rows, else 1
+  metric: auto               # accuracy or balanced_accuracy; auto: balanced if one class has 85% of rows
+  class_weight: auto         # none or balanced; auto follows the metric
+  max_rows: 30000            # larger tables are searched on samples, then refitted whole
+
+perceptron:
+  solver: lbfgs              # lbfgs, or textbook gradient descent
+  C: auto                    # weight of the loss against the L2 penalty; higher fits closer
+  degree: 1                  # 2 adds squares and products of the columns
+  tol: 1e-05                 # stop when no entry of the gradient is larger
+  max_steps: 1000            # step limit
+  textbook_rate: 0.1         # textbook solver: learning rate
+  textbook_steps: 10000      # textbook solver: steps
+
+mlp:
+  solver: adam               # adam, or textbook gradient descent
+  hidden: [[100], [64, 64]]  # layer widths, as in [64, 64]; a list of such lists is searched
+  activation: relu           # relu, tanh or sigmoid
+  weight_decay: auto         # L2 penalty against the summed loss; higher is smoother
+  rate: 0.01                 # starting learning rate
+  batch: auto                # rows in a step; auto: 64, 200 or 512 by table size
+  tol: 0.01                  # the relative fall in loss that counts as progress
+  max_steps: 30000           # step limit
+  epochs: null               # run exactly this many epochs at one rate; null uses the stopping rule
+  textbook_hidden: 10        # textbook solver: sigmoid units
+  textbook_rate: 0.3         # textbook solver: learning rate
+  textbook_steps: 100000     # textbook solver: steps
+
+svm:
+  solver: exact              # exact, or textbook stochastic descent (linear)
+  kernel: [linear, rbf]      # linear, rbf or poly
+  C: auto                    # cost of a margin violation; higher fits closer
+  gamma: auto                # rbf and poly; higher bends more
+  degree: 3                  # poly: (gamma x.z + coef0)^degree
+  coef0: 1.0                 # poly: the constant term
+  tol: 0.001                 # the largest violation of optimality allowed
+  max_steps: null            # step limit for each pair of classes; null sets it by table size
+  max_exact_rows: 40000      # above this, kernels are approximated at low rank; null never does
+  textbook_rate: 1.0         # textbook solver: learning rate
+  textbook_epochs: 99999     # textbook solver: epochs
+
+verdict:
+  margin: 0.01               # the smallest gain in score that is worth a more complex model
+
+boundary:
+  resolution: 201            # pixels along each side of a map
+  padding: 0.08              # space around the rows, as a share of each range
+  surface: auto              # for three or more columns: auto, plane or learned
+  slice: null                # two column names to slice through; null takes the most important
+
+report:
+  title: null                # null names the table and its label
+  max_points: 1000           # rows drawn on a map; larger tables are sampled

@@ -1,0 +1,228 @@
+"""Draw a map's arrays on matplotlib axes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
+
+from separatrix.render.style import INK, class_colours, marker, short
+
+MARKS: dict[str, dict[str, Any]] = {
+    "wrong": {"marker": "x", "color": INK, "markersize": 4.2, "markeredgewidth": 0.9},
+    "misplaced": {
+        "marker": "s",
+        "color": "#b00020",
+        "markersize": 6.5,
+        "markeredgewidth": 0.6,
+        "fillstyle": "none",
+    },
+    "support vector": {
+        "marker": "o",
+        "color": INK,
+        "markersize": 7.5,
+        "markeredgewidth": 0.45,
+        "fillstyle": "none",
+    },
+}
+MAX_LEGEND = 30
+
+
+class Sheet(NamedTuple):
+    """One surface, ready to draw any model on."""
+
+    facts: Mapping[str, Any]
+    arrays: Mapping[str, np.ndarray]
+    classes: Sequence[str]
+    y: np.ndarray  # of the rows to draw, which are the first of `arrays["points"]`
+    held: np.ndarray  # which of them are test rows
+
+    @property
+    def points(self) -> np.ndarray:
+        return self.arrays["points"][: len(self.y)]
+
+    @property
+    def centres(self) -> np.ndarray:
+        """The pixels' coordinates, across and up."""
+        return np.linspace(self.facts["low"], self.facts["high"], len(self.arrays["familiar"])).T
+
+    @property
+    def extent(self) -> tuple[float, ...]:
+        return tuple(
+            end
+            for c in self.centres
+            for end in (1.5 * c[0] - 0.5 * c[1], 1.5 * c[-1] - 0.5 * c[-2])
+        )
+
+
+def tint(colours: np.ndarray, strength: Any) -> np.ndarray:
+    return np.asarray(np.round(255 * (1 - strength * (1 - colours))), np.uint8)
+
+
+def axis_title(axis: Mapping[str, Any]) -> str:
+    if "changes" not in axis:
+        return short(axis["name"] or "", 44)
+    arrows = {True: "↑", False: "↓", None: ""}
+    return ",  ".join(
+        short(name, 44 // len(axis["changes"][:2])) + arrows[up] for name, up in axis["changes"][:2]
+    )
+
+
+def frame(ax: Any, sheet: Sheet) -> None:
+    ax.set(xlim=sheet.extent[:2], ylim=sheet.extent[2:])
+    for axis, facts, ends in zip(
+        (ax.xaxis, ax.yaxis), sheet.facts["axes"], sheet.centres[:, [0, -1]], strict=True
+    ):
+        axis.set_label_text(axis_title(facts))
+        if facts["name"] is None:
+            axis.set_ticks([])
+        elif facts["kind"] == "date":
+            ticks = np.linspace(*ends, 7)[1::2]
+            unit = "D" if np.ptp(ends) > 5 else "m"
+            stamps = (
+                (ticks * 1440).astype("datetime64[m]").astype(f"datetime64[{unit}]").astype(str)
+            )
+            axis.set_ticks(
+                ticks,
+                [s.replace("T", "\n") for s in stamps],
+                fontsize=7,
+                rotation=90 * (axis is ax.yaxis),
+                va="center" if axis is ax.yaxis else "top",
+            )
+        elif facts["levels"]:
+            slanted = axis is ax.xaxis and sum(map(len, facts["levels"])) > 36
+            names = [
+                short(level, 9 if slanted or axis is ax.yaxis else 20) for level in facts["levels"]
+            ]
+            axis.set_ticks(
+                range(len(names)),
+                names,
+                fontsize=6 if len(names) > 12 else 7,
+                rotation=40 * slanted,
+                ha="right" if slanted or axis is ax.yaxis else "center",
+            )
+        else:
+            axis.get_major_locator().set_params(nbins=5)
+
+
+def _contour(ax: Any, sheet: Sheet, field: np.ndarray, levels: list[float], **style: Any) -> None:
+    if levels := [level for level in levels if field.min() < level < field.max()]:
+        ax.contour(*sheet.centres, field, levels, colors=INK, **style)
+
+
+def regions(ax: Any, sheet: Sheet, model: str, margins: bool) -> None:
+    """Each pixel in its class's colour, never blended with a neighbour's, so no false class appears."""
+    winner, confidence, lead = (
+        sheet.arrays[f"{model}/{key}"] for key in ("winner", "confidence", "lead")
+    )
+    count = len(sheet.classes)
+    sure = np.clip((confidence - 1 / count) / (1 - 1 / count), 0, 1)
+    strength = (0.16 + 0.30 * sure) * (0.35 + 0.65 * sheet.arrays["familiar"] ** 3)
+    image = tint(class_colours(count).astype(np.float32)[winner], strength[..., None])
+    ax.imshow(image, origin="lower", extent=sheet.extent, aspect="auto", interpolation="nearest")
+    present = np.flatnonzero(np.bincount(winner.ravel()))
+    for c in present[:1] if len(present) == 2 else present:
+        # The lead, signed for one class, crosses zero between pixels just where the boundary does.
+        _contour(
+            ax, sheet, np.where(winner == c, lead, -lead), [0], linewidths=1.1 if count < 7 else 0.6
+        )
+    if margins:
+        # A margin of 1 is a lead of 2 over the other class.
+        _contour(ax, sheet, lead, [2], linewidths=0.6, linestyles="dashed")
+    for c in present if count > 6 else ():
+        up, across = np.nonzero((winner == c) & (confidence >= np.median(confidence[winner == c])))
+        familiar = sheet.arrays["familiar"][up, across]
+        if len(up) > winner.size / 1000:
+            middle = [np.average(a, weights=familiar**3 + 1e-6) for a in (up, across)]
+            at = np.argmin(np.hypot(up - middle[0], across - middle[1]))
+            ax.text(
+                sheet.centres[0][across[at]], sheet.centres[1][up[at]], short(sheet.classes[c], 12),
+                ha="center", va="center", fontsize=8, zorder=6, clip_on=True,
+                path_effects=[withStroke(linewidth=2.2, foreground="white")],
+            )  # fmt: skip
+
+
+def _dot(c: int, colours: np.ndarray, size: float, held: bool) -> dict[str, Any]:
+    edge = {"markeredgecolor": INK if held else "white", "markeredgewidth": 0.5 if held else 0.25}
+    return {
+        "marker": marker(c),
+        "color": colours[c],
+        "markersize": size,
+        "linestyle": "none",
+    } | edge
+
+
+def rows(ax: Any, sheet: Sheet, marks: Mapping[str, np.ndarray], scale: float = 1.0) -> None:
+    colours, size = (
+        class_colours(len(sheet.classes)),
+        scale * np.clip(75 / np.sqrt(len(sheet.y)), 3, 7),
+    )
+    # Large classes go underneath, so that rare ones stay visible.
+    order = np.argsort(-np.bincount(sheet.y), kind="stable")
+    for held in (False, True):
+        for c in order:
+            if (chosen := (sheet.y == c) & (sheet.held == held)).any():
+                ax.add_line(
+                    Line2D(*sheet.points[chosen].T, zorder=3, **_dot(c, colours, size, held))
+                )
+    for name, chosen in marks.items():
+        style = MARKS[name] | {"markersize": MARKS[name]["markersize"] * max(size / 4.3, 0.8)}
+        ax.add_line(Line2D(*sheet.points[chosen].T, linestyle="none", zorder=4, **style))
+
+
+def legend_entries(
+    sheet: Sheet, marks: Mapping[str, np.ndarray], margins: bool
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Handles by label: for the classes, and for the marks in use."""
+    colours = class_colours(len(sheet.classes))
+    # Zero-width spaces keep apart names that were shortened alike.
+    names = [short(name) for name in sheet.classes[:MAX_LEGEND]]
+    classes = {
+        n + "\u200b" * names[:c].count(n): Line2D([], [], **_dot(c, colours, 6, False))
+        for c, n in enumerate(names)
+    }
+    if len(sheet.classes) > MAX_LEGEND:
+        classes[f"+{len(sheet.classes) - MAX_LEGEND}"] = Line2D([], [], linestyle="none")
+    keys = (
+        {"test row": Line2D([], [], **_dot(0, np.full((1, 3), 0.85), 5, True))}
+        if sheet.held.any()
+        else {}
+    )
+    keys |= {
+        name: Line2D([], [], linestyle="none", **MARKS[name])
+        for name, on in marks.items()
+        if on.any()
+    }
+    if margins:
+        keys["margin"] = Line2D([], [], color=INK, linewidth=0.7, linestyle="dashed")
+    return classes, keys
+
+
+def marks_for(
+    sheet: Sheet, model: str, predicted: np.ndarray, support: np.ndarray | None
+) -> dict[str, np.ndarray]:
+    """Errors are marked on the test rows, or on all rows if none are held out."""
+    marks = {"wrong": (predicted != sheet.y) & (sheet.held | ~sheet.held.any())}
+    marks["misplaced"] = predicted != sheet.arrays[f"{model}/under"][: len(sheet.y)]
+    return marks if support is None else marks | {"support vector": support}
+
+
+def agreement_line(sheet: Sheet, model: str) -> str:
+    share, kind = sheet.facts["agreement"][model], sheet.facts["kind"]
+    surface = {
+        "columns": "Own axes",
+        "slice": "Slice",
+        "plane": "Flat plane",
+        "learned": "Learned surface",
+    }
+    absent = np.setdiff1d(
+        np.arange(len(sheet.classes)),
+        np.flatnonzero(np.bincount(sheet.arrays[f"{model}/winner"].ravel())),
+    )
+    names = ", ".join(short(sheet.classes[c], 10) for c in absent[:3]) + f" +{len(absent) - 3}" * (
+        len(absent) > 3
+    )
+    return f"{surface[kind]}; map agreement {share:.1%}" + f"\nNo region here for: {names}" * bool(
+        len(absent)
+    )

@@ -1,0 +1,110 @@
+"""One look for every figure, and one colour and marker for each class."""
+
+import io
+from collections.abc import Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from PIL import Image, PngImagePlugin
+
+INK = "#22262b"
+GREY = "#8a9099"
+DPI = 150
+# Okabe and Ito's colours, then Paul Tol's; past those, shapes and names on the regions carry the load.
+COLOURS = (
+    "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #332288 #999933 #882255 #44aa99 #555555 #e3d22b "
+    "#aa4499 #117733 #ee8866 #6699cc #663300 #bbcc33 #ee3377 #004455 #aa88ff #997700 #00ccdd #aa0000 "
+    "#77cc77 #9999aa"
+).split()
+MARKERS = "o^sDvP<h>*p"
+TITLES = {"perceptron": "Perceptron", "mlp": "Neural network", "svm": "SVM"}
+MODEL_COLOURS = {"perceptron": "#882255", "mlp": "#44aa99", "svm": "#332288"}
+
+
+@cache
+def _fonts() -> list[str]:
+    """DejaVu, and a Japanese font as its fallback. Importing that package would change rcParams."""
+    spec = find_spec("matplotlib_fontja")
+    assert spec and spec.origin
+    path = next(Path(spec.origin).parent.glob("**/*.ttf"))
+    # It has one weight, which must serve for bold titles too.
+    for weight in (400, 700):
+        entry = font_manager.FontEntry(
+            str(path), name="separatrix fallback", weight=weight, size="scalable"
+        )
+        font_manager.fontManager.ttflist.append(entry)
+    return ["DejaVu Sans", entry.name]
+
+
+def literal_text() -> dict[str, Any]:
+    """Settings under which a name such as `$x$` is drawn as typed."""
+    return {"text.parse_math": False, "text.usetex": False, "font.family": _fonts()}
+
+
+def report_style() -> dict[str, Any]:
+    sizes = {"font.size": 8.5, "axes.titlesize": 10, "legend.fontsize": 8}
+    inks = dict.fromkeys(
+        ["text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"], INK
+    )
+    greys = dict.fromkeys(["axes.edgecolor", "xtick.color", "ytick.color"], GREY)
+    return literal_text() | sizes | inks | greys | {
+        "axes.titlelocation": "left",
+        "axes.titleweight": "bold",
+        "axes.titley": 1.0,
+        "axes.linewidth": 0.6,
+        "legend.frameon": False,
+    }  # fmt: skip
+
+
+def class_colours(count: int) -> np.ndarray:
+    """RGB rows. Each further round of the palette is darker, so no two classes share a colour."""
+    return np.array([np.multiply(to_rgb(COLOURS[i % 26]), 0.8 ** (i // 26)) for i in range(count)])
+
+
+def marker(index: int) -> str:
+    return MARKERS[index % len(MARKERS)]
+
+
+def short(name: str, limit: int = 28) -> str:
+    """One line of at most `limit` characters; the middle goes, since names often differ at the end."""
+    name = " ".join(name.split())
+    return name if len(name) <= limit else f"{name[: limit * 2 // 3 - 1]}…{name[-(limit // 3) :]}"
+
+
+def panels(
+    count: int, size: Sequence[float], margins: Sequence[float], gap: float = 0.75
+) -> tuple[Figure, list[Any]]:
+    """A row of axes of `size` inches, with (left, bottom, right, top) margins.
+
+    Fixed places are several times faster than a layout engine, and tell the page where points are.
+    """
+    (left, bottom, right, top), (wide, tall) = margins, size
+    width, height = left + count * (wide + gap) - gap + right, bottom + tall + top
+    figure = Figure((width, height), dpi=DPI)
+    boxes = [
+        ((left + i * (wide + gap)) / width, bottom / height, wide / width, tall / height)
+        for i in range(count)
+    ]
+    return figure, [figure.add_axes(box) for box in boxes]
+
+
+def png(figure: Figure, title: str) -> bytes:
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    image, info, out = (
+        Image.fromarray(np.asarray(canvas.buffer_rgba())),
+        PngImagePlugin.PngInfo(),
+        io.BytesIO(),
+    )
+    info.add_text("Title", title)
+    (image.convert("RGB") if figure.get_frameon() else image).save(
+        out, "png", pnginfo=info, compress_level=4
+    )
+    return out.getvalue()
