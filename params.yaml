@@ -1,6 +1,6 @@
 # In a model's section one value fixes a setting, a list is searched by cross-validation,
 # and auto searches a default list that widens when its best value lies at an end.
-seed: 0                      # decides the split, the folds and the starting weights
+seed: 1                      # decides the split, the folds and the starting weights
 precision: auto              # auto: float32, but float64 for the textbook solvers
 
 data:

@@ -85,7 +85,7 @@ class Option(NamedTuple):
 
 
 OPTIONS: dict[str, Option] = {
-    "seed": Option(0, whole(0), "decides the split, the folds and the starting weights"),
+    "seed": Option(1, whole(0), "decides the split, the folds and the starting weights"),
     "precision": Option("auto", one_of("auto", "float32", "float64"), "auto: float32, but float64 for the textbook solvers"),
     "data.path": Option("data/raw/circles.txt", PATH, "the table: delimited text, xlsx, Parquet, ARFF or LIBSVM"),
     "data.label": Option(None, COLUMN | NULL, "column name or 0-based position; null looks for label, class, target or y"),

@@ -63,7 +63,7 @@ def _essence(section: str, lines: list[str]) -> list[str]:
             for line in lines
         ]
     if section in DETAIL_SECTIONS:
-        return [line for line in lines if not re.match(r"\||</?details|Each cell", line)]
+        return [line for line in lines if not re.match(r"\||</?details|By class", line)]
     if section.startswith("Where each"):
         # The surface is chosen, and its axes described, from the models' outputs.
         return [line for line in lines if "figures/" in line]

@@ -10,8 +10,8 @@ from separatrix.models.model import Model, softmax
 from separatrix.tables.features import Feature, spans
 
 FIT_CELLS = 4_000_000
-FAITHFUL = 0.98  # a plane this good is taken without trying to learn a surface
-ABOUT_AS_GOOD = 0.01
+FAITHFUL = 0.975  # a plane this good is taken without trying to learn a surface
+ABOUT_AS_GOOD = 0.02
 
 
 def choose_surface(

@@ -144,10 +144,15 @@ def learn(
         _train(*arguments, forms=tuple(m.form for m in inner), blocks=blocks)
     )
 
+    # Rows crowd in the middle and straggle outside; an inverse sinh evens out the room they get.
+    low, middle, high = np.quantile(forward(encoder, seen[:ROWS], "relu"), [0.2, 0.5, 0.8], axis=0)
+    reach = np.maximum(high - low, 1e-6) / 2.5
+
     def place(x: np.ndarray) -> np.ndarray:
-        return np.asarray(forward(encoder, view(x)[0], "relu"))
+        return np.asarray(np.arcsinh((forward(encoder, view(x)[0], "relu") - middle) / reach))
 
     def inputs(points: np.ndarray) -> np.ndarray:
+        points = np.sinh(points) * reach + middle
         return snapped(
             features, forward(decoder, points.astype(np.float32), "relu") * unit + centre
         )

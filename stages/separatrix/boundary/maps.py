@@ -66,7 +66,15 @@ def view(
             for name in models
         },
     }
-    arrays |= {f"{name}/under": arrays[f"{name}/winner"].ravel()[shown_pixels] for name in models}
+    for name, model in models.items():
+        # On its own axes a row is where it is drawn, even if its pixel's centre is over the line.
+        exact = surface.kind == "columns"
+        under = (
+            model.predict(surface.inputs(np.nan_to_num(points)))
+            if exact
+            else arrays[f"{name}/winner"].ravel()[shown_pixels]
+        )
+        arrays[f"{name}/under"] = under
     return View(facts, arrays | {"points": points, "inside": shown_inside}, window)
 
 

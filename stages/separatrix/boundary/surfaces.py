@@ -57,13 +57,15 @@ def through_columns(features: Sequence[Feature], chosen: Sequence[int], x: np.nd
     return Surface("columns" if len(chosen) == len(features) else "slice", place, inputs, axes)
 
 
+def number_inputs(features: Sequence[Feature]) -> np.ndarray:
+    """A mask of the inputs that may take any value: not categories, nor marks for missing ones."""
+    return np.array([f.numeric and i == 0 for f in features for i in range(f.width)])
+
+
 def standardiser(features: Sequence[Feature], x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A centre and a unit for each input, so that a surface does not depend on the columns' units."""
-    unit = np.ones(x.shape[1])
-    numeric = [span.start for f, span in zip(features, spans(features), strict=True) if f.numeric]
-    spread = x[:, numeric].std(axis=0)
-    unit[numeric] = np.where(spread > 1e-12, spread, 1)
-    return x.mean(axis=0), unit
+    spread = x.std(axis=0)
+    return x.mean(axis=0), np.where(number_inputs(features) & (spread > 1e-12), spread, 1)
 
 
 def _leading(matrix: np.ndarray, count: int) -> np.ndarray:
@@ -82,17 +84,25 @@ def planes(
 ) -> list[Surface]:
     """The principal plane, and the plane whose coordinates best predict each of `outputs`."""
     centre, unit = standardiser(features, x)
-    z = (x - centre) / unit
+    z, numeric = (x - centre) / unit, number_inputs(features)
 
     def plane(directions: np.ndarray) -> Surface:
         directions = directions / np.maximum((z @ directions).std(axis=0), 1e-12)
         # The average row at each point: placing it again leads back to the same point.
         back: Any = np.linalg.lstsq(z @ directions, z, rcond=1e-9)[0]
-        return Surface(
-            "plane",
-            lambda x: (x - centre) / unit @ directions,
-            lambda points: snapped(features, points @ back * unit + centre),
-        )
+        lift = np.linalg.pinv(directions * numeric[:, None], rcond=0.05)
+
+        def place(x: np.ndarray) -> np.ndarray:
+            return np.asarray((x - centre) / unit @ directions)
+
+        def inputs(points: np.ndarray) -> np.ndarray:
+            x = snapped(features, points @ back * unit + centre)
+            if numeric.all():
+                return x
+            # The numbers make up for the step at each change of category, so lines stay straight.
+            return snapped(features, x + (points - place(x)) @ lift * unit)
+
+        return Surface("plane", place, inputs)
 
     found, wide = [plane(_leading(z, 2))], z.shape[1] > len(z)
     gram = z @ z.T if wide else z.T @ z

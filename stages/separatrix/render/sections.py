@@ -147,7 +147,7 @@ def _scores(results: Results) -> Iterator[Block]:
     )
     text = (
         f"The first column is {results.metric} on the training rows' folds, and alone decides the "
-        f"recommendation; a lead under {100 * findings['verdict']['margin']:g} points does not count. "
+        f"recommendation; a lead under {findings['verdict']['margin']:.1%} does not count. "
         f"The others are on the {results.scored_on}."
     )
     if findings["scores"]["svm"]["roc_auc"] is None:
@@ -192,7 +192,7 @@ def _errors(results: Results, figures: Collection[str]) -> Iterator[Block]:
         rows,
         "Precision and recall by class" * (len(classes) > 10),
     )
-    text = "Each cell is precision / recall."
+    text = "By class, each cell is precision / recall."
     if any(UNDEFINED in cell for row in rows for cell in row[2:]):
         text += f" A {UNDEFINED} is undefined: the model never predicts that class, or no scored row has it."
     yield Paragraph(text)

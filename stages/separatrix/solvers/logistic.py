@@ -52,7 +52,9 @@ def _measure(plane: Array, x: Array, y: Array, share: Array) -> tuple[Array, Arr
     shortfall = top - jnp.where(truth, logits, 0).sum(axis=0)
     error = (chance - truth) * share
     gradient = jnp.column_stack([error @ x, error.sum(axis=1)])
-    return gradient, jnp.stack([shortfall + excess, shortfall == 0]) @ share
+    # A tie, as at the start, is right by the luck of a draw.
+    tied = (logits == top).sum(axis=0, dtype=x.dtype) + ((len(plane) == 1) & (top == 0))
+    return gradient, jnp.stack([shortfall + excess, (shortfall == 0) / tied]) @ share
 
 
 @compiled("full", options=OWN_SUMS)
