@@ -29,7 +29,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     _family: ClassVar[Family]
 
     def _store(self, arguments: dict[str, Any]) -> None:
-        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+        for name in arguments.keys() - {"self"}:
+            setattr(self, name, arguments[name])
 
     def _setting(self, rows: Rows, given: Setting) -> Setting:
         setting = {"precision": checked("precision", given["precision"]), "seed": 0}

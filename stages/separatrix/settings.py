@@ -159,7 +159,7 @@ def validate(given: Any) -> dict[str, Any]:
     """Check every key and value, and fill in the defaults of those left out."""
     if not isinstance(given, dict):
         raise InputError(f"found {given!r}; expected the sections {', '.join(SECTIONS)}.")
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in given.items():
         if name in SECTIONS and not isinstance(value, dict):
             raise InputError(f"{name} is {value!r}; allowed: a section of settings.")

@@ -47,7 +47,7 @@ def permutation_importance(
         batch = names[start : start + together]
         tables = np.repeat(x[None], len(batch), axis=0)
         for table, name in zip(tables, batch, strict=True):
-            table[:, inputs[name]] = x[np.ix_(donors, inputs[name])]
+            table[:, inputs[name]] = x[:, inputs[name]][donors]
         shuffled = np.split(model.scores(tables.reshape(-1, x.shape[1])), len(batch))
         for name, (fall, rise) in zip(batch, (base - measure(s) for s in shuffled), strict=True):
             results.append(

@@ -170,7 +170,7 @@ def _kernel(rows: Rows, pairs: list[Duel], setting: Setting, previous: Fit | Non
     # A shift changes neither the RBF nor the linear machine, and centred rows round less.
     centre = rows.x.mean(axis=0, dtype=float) * (name != "poly")
     coarse = kernel.rounding(rows.x[:: len(rows.x) // 256 + 1] - centre) > min(3e-5, tol / 10)
-    x = np.empty(rows.x.shape, np.float64 if coarse else float_type(setting))
+    x: np.ndarray = np.empty(rows.x.shape, np.float64 if coarse else float_type(setting))
     np.subtract(rows.x, centre, out=x, casting="unsafe")
 
     used, limit = np.count_nonzero(rows.weight), setting["max_exact_rows"]

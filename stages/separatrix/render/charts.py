@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator, PercentFormatter
 
-from separatrix.render.style import COLOURS, GREY, INK, MODEL_COLOURS, TITLES, marker, panels, short
+from separatrix.render.style import COLOURS, GREY, INK, MODEL_COLOURS, TITLES, marker, panel, short
 
 SIZE = (3.3, 2.3)
 
@@ -19,7 +19,7 @@ def _chart(
     right: float = 0.2,
     size: Sequence[float] = SIZE,
 ) -> tuple[Figure, Any]:
-    figure, (ax,) = panels(1, size, (left, bottom, right, 0.32))
+    figure, ax = panel(size, (left, bottom, right, 0.32))
     ax.set_title(title)
     ax.spines[["top", "right"]].set_visible(False)
     ax.locator_params(nbins=5)
@@ -73,7 +73,7 @@ def confusion(counts: np.ndarray, classes: Sequence[str], title: str) -> Figure:
     count, names = len(classes), [short(name, 14) for name in classes]
     size = 8 if count <= 12 else max(3.0, 150 / count)
     room = 0.45 + max(map(len, names)) * size / 105
-    figure, (ax,) = panels(1, (3.1, 3.1) if count > 4 else (2.2, 2.2), (room, room, 0.3, 0.32))
+    figure, ax = panel((3.1, 3.1) if count > 4 else (2.2, 2.2), (room, room, 0.3, 0.32))
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     # The root lifts small shares, which are the errors, into view.
     ax.imshow(np.sqrt(shares), cmap="Blues", vmin=0, vmax=1.15, interpolation="nearest")

@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 
 from separatrix.render import maps
 from separatrix.render.maps import Sheet
-from separatrix.render.style import GREY, INK, MODEL_COLOURS, TITLES, class_colours, panels
+from separatrix.render.style import GREY, INK, MODEL_COLOURS, TITLES, class_colours, panel
 from separatrix.tables.features import Feature
 
 SIDE = 3.3  # inches
@@ -34,7 +34,7 @@ def _panel(
     )
     lines = -(-len(legends[0]) // columns(legends[0]))
     bottom = below + LINE * (lines + 2 + 2) + 0.12
-    figure, (ax,) = panels(1, (SIDE, SIDE), (left, bottom, 0.14, 0.32))
+    figure, ax = panel((SIDE, SIDE), (left, bottom, 0.14, 0.32))
     ax.set_title(title)
     middle, height = (left + SIDE / 2 - 0.15) / figure.get_figwidth(), figure.get_figheight()
     tops = (bottom - below) / height, (bottom - below - LINE * lines - 0.04) / height
@@ -151,7 +151,7 @@ def proof(sheet: Sheet, features: list[Feature], arrays: Mapping[str, np.ndarray
 
 def overlay(sheet: Sheet) -> Figure:
     """The rows alone on a clear ground, to lay over the replay's frames."""
-    figure, (ax,) = panels(1, (SIDE, SIDE), (0, 0, 0, 0))
+    figure, ax = panel((SIDE, SIDE), (0, 0, 0, 0))
     figure.set_frameon(False)
     maps.rows(ax, sheet, {}, 0.8)
     ax.set(xlim=sheet.extent[:2], ylim=sheet.extent[2:])

@@ -78,7 +78,7 @@ def frame(ax: Any, sheet: Sheet) -> None:
         if facts["name"] is None:
             axis.set_ticks([])
         elif facts["kind"] == "date":
-            ticks = np.linspace(*ends, 7)[1::2]
+            ticks = np.linspace(ends[0], ends[1], 7)[1::2]
             unit = "D" if np.ptp(ends) > 5 else "m"
             stamps = (
                 (ticks * 1440).astype("datetime64[m]").astype(f"datetime64[{unit}]").astype(str)
@@ -130,7 +130,7 @@ def regions(ax: Any, sheet: Sheet, model: str, margins: bool) -> None:
     if margins:
         # A margin of 1 is a lead of 2 over the other class.
         _contour(ax, sheet, lead, [2], linewidths=0.6, linestyles="dashed")
-    for c in present if count > 6 else ():
+    for c in present.tolist() if count > 6 else ():
         up, across = np.nonzero((winner == c) & (confidence >= np.median(confidence[winner == c])))
         familiar = sheet.arrays["familiar"][up, across]
         if len(up) > winner.size / 1000:

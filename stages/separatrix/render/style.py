@@ -19,10 +19,11 @@ GREY = "#8a9099"
 DPI = 150
 # Okabe and Ito's colours, then Paul Tol's; past those, shapes and names on the regions carry the load.
 COLOURS = (
-    "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #332288 #999933 #882255 #44aa99 #555555 #e3d22b "
-    "#aa4499 #117733 #ee8866 #6699cc #663300 #bbcc33 #ee3377 #004455 #aa88ff #997700 #00ccdd #aa0000 "
-    "#77cc77 #9999aa"
-).split()
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288",
+    "#999933", "#882255", "#44aa99", "#555555", "#e3d22b", "#aa4499", "#117733",
+    "#ee8866", "#6699cc", "#663300", "#bbcc33", "#ee3377", "#004455", "#aa88ff",
+    "#997700", "#00ccdd", "#aa0000", "#77cc77", "#9999aa",
+)  # fmt: skip
 MARKERS = "o^sDvP<h>*p"
 TITLES = {"perceptron": "Perceptron", "mlp": "Neural network", "svm": "SVM"}
 MODEL_COLOURS = {"perceptron": "#882255", "mlp": "#44aa99", "svm": "#332288"}
@@ -43,12 +44,12 @@ def _fonts() -> list[str]:
     return ["DejaVu Sans", entry.name]
 
 
-def literal_text() -> dict[str, Any]:
+def literal_text() -> Any:
     """Settings under which a name such as `$x$` is drawn as typed."""
     return {"text.parse_math": False, "text.usetex": False, "font.family": _fonts()}
 
 
-def report_style() -> dict[str, Any]:
+def report_style() -> Any:
     sizes = {"font.size": 8.5, "axes.titlesize": 10, "legend.fontsize": 8}
     inks = dict.fromkeys(
         ["text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"], INK
@@ -78,21 +79,15 @@ def short(name: str, limit: int = 28) -> str:
     return name if len(name) <= limit else f"{name[: limit * 2 // 3 - 1]}…{name[-(limit // 3) :]}"
 
 
-def panels(
-    count: int, size: Sequence[float], margins: Sequence[float], gap: float = 0.75
-) -> tuple[Figure, list[Any]]:
-    """A row of axes of `size` inches, with (left, bottom, right, top) margins.
+def panel(size: Sequence[float], margins: Sequence[float]) -> tuple[Figure, Any]:
+    """Axes of `size` inches, with (left, bottom, right, top) margins.
 
     Fixed places are several times faster than a layout engine, and tell the page where points are.
     """
     (left, bottom, right, top), (wide, tall) = margins, size
-    width, height = left + count * (wide + gap) - gap + right, bottom + tall + top
+    width, height = left + wide + right, bottom + tall + top
     figure = Figure((width, height), dpi=DPI)
-    boxes = [
-        ((left + i * (wide + gap)) / width, bottom / height, wide / width, tall / height)
-        for i in range(count)
-    ]
-    return figure, [figure.add_axes(box) for box in boxes]
+    return figure, figure.add_axes((left / width, bottom / height, wide / width, tall / height))
 
 
 def png(figure: Figure, title: str) -> bytes:

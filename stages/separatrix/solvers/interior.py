@@ -45,7 +45,7 @@ def weighted_gram(z: Array, weight: Array) -> Array:
 
 
 @compiled()
-def _solve(z: Array, cost: Array, alpha: Array, tol: Array, limit: Array) -> tuple[Array, ...]:
+def _solve(z: Array, cost: Array, alpha: Array, tol: Array, limit: Array) -> tuple:
     """`z` holds y·(x, 1), with zero cost on padding; `alpha` is inside its box with y·α = 0."""
     real = cost > 0
     box, count = jnp.where(real, cost, 1.0), 2 * real.sum()

@@ -87,8 +87,9 @@ def _exact_inverse(hessian: np.ndarray, shrink: np.ndarray) -> Callable[[np.ndar
 
 
 def _modelled_inverse(
-    classes: np.ndarray, total: np.ndarray, first: np.ndarray, second: np.ndarray, penalty: float
+    moments: tuple[np.ndarray, ...], penalty: float
 ) -> Callable[[np.ndarray], np.ndarray]:
+    classes, total, first, second = moments
     mass = max(float(total), 1e-12)
     mean = first.astype(float) / mass
     strength, mix = np.linalg.eigh(classes.astype(float) / mass)
@@ -179,7 +180,7 @@ def solve(
                 memory, refresh = [], count + 1 + plane.size // 24
             else:
                 inverse = _modelled_inverse(
-                    *on_host(_curvature(plane, table, shares, full)), penalty
+                    on_host(_curvature(plane, table, shares, full)), penalty
                 )
                 refresh = 2 * count + 3
         direction = _direction(gradient, memory, inverse)

@@ -33,12 +33,12 @@ def _solve(
     def one(i: Array, results: Array) -> Array:
         gram, (start, linear, lower, upper) = kernel.matrix(xs[i], xs[i]), vectors[i]
 
-        def unfinished(state: tuple[Array, ...]) -> Array:
+        def unfinished(state: tuple) -> Array:
             beta, slope, steps, passes = state
             top, bottom = extreme_slopes(beta, slope, lower, upper)
             return (top - bottom > 0.8 * tol) & (steps < limit) & (passes < 50)
 
-        def descend(state: tuple[Array, ...]) -> tuple[Array, ...]:
+        def descend(state: tuple) -> tuple:
             beta, slope, steps, passes = state
             middle = sum(extreme_slopes(beta, slope, lower, upper)) / 2
             beta, slope, taken = solve_block(

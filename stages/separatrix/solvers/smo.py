@@ -54,7 +54,7 @@ def solve_block(
     lower, upper, slope = (a.astype(gram.dtype) for a in (low - beta, high - beta, slope))
     diagonal, index = jnp.diag(gram), jnp.arange(len(slope), dtype=jnp.int32)
 
-    def step(state: tuple[Array, ...]) -> tuple[Array, ...]:
+    def step(state: tuple) -> tuple:
         change, slope, _, count = state
         rising = jnp.where(change < upper, slope, -FAR)
         i = near_argmax(rising)

@@ -8,7 +8,9 @@ from separatrix.solvers.runtime import TIGHT_LOOPS, compiled, on_host, pad
 
 
 @compiled("epochs", options=TIGHT_LOOPS)
-def _descend(signed: Array, weight: Array, count: Array, rate: Array, epochs: int) -> Array:
+def _descend(
+    signed: Array, weight: Array, count: Array, rate: Array, epochs: int
+) -> tuple[Array, Array]:
     def one_epoch(w: Array, epoch: Array) -> tuple[Array, Array]:
         def one_row(i: Array, state: tuple[Array, Array]) -> tuple[Array, Array]:
             w, violations = state

@@ -24,13 +24,14 @@ def _deal(
     """
     y = by_appearance(y, y.max() + 1)[y]
     if groups is None:
-        groups, sizes, kind = np.arange(len(y)), np.ones(len(y)), y
+        groups, kind = np.arange(len(y)), y
     else:
         groups = np.unique(groups, return_inverse=True)[1]
-        sizes, kind = np.bincount(groups), np.zeros(groups.max() + 1, int)
+        kind = np.zeros(groups.max() + 1, int)
         # A group counts under the rarest class that it holds.
         for c in np.argsort(-np.bincount(y), kind="stable"):
             kind[groups[y == c]] = c
+    sizes = np.bincount(groups)
     shuffled = rng.permutation(len(sizes))
     order = shuffled[np.argsort(kind[shuffled].astype(np.int16), kind="stable")]
     place, totals = np.empty(len(sizes), int), np.bincount(kind, sizes)

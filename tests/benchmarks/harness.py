@@ -1,0 +1,113 @@
+"""Tables, timed processes and printing, for the benchmarks."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+HERE = Path(__file__).parent
+sys.path.insert(0, str(HERE.parent))
+
+from support import SHARED, environment, manifest, prepared  # noqa: E402
+
+
+class Usage(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def table(name):
+    """The path and label of the real table whose file name starts with `name`."""
+    if not SHARED.is_dir():
+        sys.exit(f"The benchmarks need the real tables in {SHARED}.")
+    entry = next(entry for entry in manifest() if Path(entry["path"]).name.startswith(name))
+    return SHARED / entry["path"], entry["label"]
+
+
+def arrays(name, folder):
+    """The prepared rows as a file, so that both sides get the same numbers and the same split."""
+    path = Path(folder) / f"{name}.npz"
+    if not path.exists():
+        dataset = prepared(*table(name))
+        np.savez(
+            path, x=dataset.train.x, y=dataset.train.y, new=dataset.test.x, truth=dataset.test.y
+        )
+    return path
+
+
+def process(*command, cwd=None, **env):
+    """Wall time and peak memory of a whole process, its children included."""
+    with tempfile.TemporaryFile("w+") as log:
+        start = time.perf_counter()
+        child = subprocess.Popen(
+            list(map(str, command)),
+            cwd=cwd,
+            env=environment(**env),
+            stdout=subprocess.PIPE,
+            stderr=log,
+            text=True,
+        )
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - start
+        log.seek(0)
+        assert status == 0, log.read()
+    return Usage(seconds, usage.ru_maxrss / 1024, output)
+
+
+def measured(script, *arguments, **env):
+    """Run a script beside this one in a new process; it prints its figures as JSON."""
+    usage = process(sys.executable, HERE / script, *arguments, **env)
+    return json.loads(usage.output.splitlines()[-1]) | {
+        "megabytes": usage.megabytes,
+        "whole": usage.seconds,
+    }
+
+
+def timed(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def fastest(work, budget=1.5):
+    """The best of up to five runs; slow work is not repeated."""
+    times = [timed(work)]
+    while len(times) < 5 and sum(times) < budget:
+        times.append(timed(work))
+    return min(times)
+
+
+def header(*names):
+    print(f"\n| {' | '.join(names)} |\n|{'---|' * len(names)}", flush=True)
+
+
+def row(*cells):
+    print(
+        "| "
+        + " | ".join(
+            f"{c:.3g}"
+            if isinstance(c, float) and c < 1000
+            else f"{c:.0f}"
+            if isinstance(c, float)
+            else str(c)
+            for c in cells
+        )
+        + " |",
+        flush=True,
+    )
+
+
+def summary(what, ratios, target):
+    mean = np.exp(np.mean(np.log(ratios)))
+    print(
+        f"{what}: geometric mean {mean:.1f}x, worst {min(ratios):.2f}x, target {target}x",
+        flush=True,
+    )

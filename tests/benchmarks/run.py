@@ -1,0 +1,32 @@
+"""Print the benchmarks' tables: `run.py [PART [TABLE…]]`. Run it while nothing else does."""
+
+import sys
+import tempfile
+from functools import partial
+
+import harness  # noqa: F401  (it puts the tests' helpers on the path)
+import maps
+import pipelines
+import simulation
+import solvers
+
+PARTS = {job: partial(solvers.compare, job) for job in solvers.JOBS} | {
+    "tuning": pipelines.tuning,
+    "textbook": solvers.textbook,
+    "quality": pipelines.quality,
+    "small": pipelines.small,
+    "large": pipelines.large,
+    "tables": pipelines.tables,
+    "agreement": maps.agreement,
+    "large-map": maps.large_map,
+    "random-labels": simulation.random_labels,
+    "coverage": simulation.coverage,
+}
+
+if __name__ == "__main__":
+    part, *names = sys.argv[1:] or [None]
+    if part and part not in PARTS:
+        sys.exit(f"{__doc__}\nParts: {', '.join(PARTS)}. Without one: the solvers, then tuning.")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in [part] if part else [*solvers.JOBS, "tuning"]:
+            PARTS[name](folder, *([names] if names else []))

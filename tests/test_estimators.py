@@ -1,0 +1,91 @@
+import sys
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+from support import blobs, sh
+
+from separatrix import MLP, SVM, Perceptron, plot_boundary
+
+WEIGHTS = "check_sample_weight_equivalence_on_dense_data"
+EXCEPTIONS = {
+    MLP: {WEIGHTS: "repeated rows fall into other minibatches than weighted ones"},
+    SVM: {
+        WEIGHTS: "it demands 1e-7, finer than the solver's tolerance; test_solvers checks it to that"
+    },
+    Perceptron: {
+        WEIGHTS: "it demands 1e-7, finer than float32; test_solvers checks it to the tolerance"
+    },
+}
+IRIS = load_iris(as_frame=True)
+FLOWERS = IRIS.target_names[IRIS.target]
+
+
+@parametrize_with_checks(
+    [Perceptron(), MLP(), SVM()], expected_failed_checks=lambda model: EXCEPTIONS[type(model)]
+)
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+def test_grid_search_over_a_pipeline_with_text_labels():
+    search = GridSearchCV(make_pipeline(StandardScaler(), SVM()), {"svm__C": [1e-3, 10]}, cv=3)
+    search.fit(IRIS.data, FLOWERS)
+    assert search.best_params_ == {"svm__C": 10} and search.predict(IRIS.data[:1]) == ["setosa"]
+    assert "agreement" in plot_boundary(search, IRIS.data, FLOWERS).get_title()
+
+
+def test_a_list_or_a_bad_value_is_refused_by_name():
+    with pytest.raises(ValueError, match="GridSearchCV"):
+        SVM(C=[1, 10]).fit(*blobs())
+    with pytest.raises(ValueError, match=r"svm\.C is -1"):
+        SVM(C=-1).fit(*blobs())
+
+
+def test_the_callers_jax_settings_are_left_alone(tmp_path):
+    script = """
+import os, jax, numpy as np
+before = dict(jax.config.values), dict(os.environ)
+from separatrix import MLP, SVM, Perceptron
+x = np.random.default_rng(0).normal(size=(30, 2))
+for model in MLP(precision="float64"), SVM(), Perceptron():
+    model.fit(x, x[:, 0] > 0).predict(x)
+assert dict(jax.config.values) == before[0]
+assert {key for key in os.environ if key.startswith(("JAX", "XLA"))} <= set(before[1])
+print(jax.numpy.ones(1).dtype)
+"""
+    assert sh(tmp_path, sys.executable, "-c", script).stdout == "float32\n"
+
+
+@pytest.mark.parametrize("model", [SVM(), LogisticRegression(max_iter=500)])
+def test_plot_boundary_names_its_surface_and_draws_every_row(model):
+    ax = plt.subplots()[1]
+    assert plot_boundary(model.fit(IRIS.data, FLOWERS), IRIS.data, FLOWERS, ax=ax) is ax
+    assert ax.get_title().startswith(("Flat plane", "Learned surface"))
+    assert sum(len(line.get_xdata()) for line in ax.lines[:3]) == 150
+    assert [text.get_text() for text in ax.get_legend().get_texts()][:3] == list(IRIS.target_names)
+
+
+def test_plot_boundary_keeps_two_columns_in_their_units():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"income": rng.uniform(0, 1e6, 200), "age": rng.uniform(18, 80, 200)})
+    rich = frame.income > 5e5
+    ax = plot_boundary(
+        make_pipeline(StandardScaler(), Perceptron(100.0)).fit(frame, rich), frame, rich
+    )
+    line = ax.collections[0].get_paths()[0].vertices
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("income", "age")
+    assert line[:, 0] == pytest.approx(5e5, rel=0.05) and 10 < ax.get_ylim()[0] < 18
+
+
+def test_plot_boundary_names_a_text_column():
+    x, y = blobs(features=2)
+    with pytest.raises(ValueError, match="'town'"):
+        plot_boundary(SVM().fit(x, y), pd.DataFrame({"size": x[:, 0], "town": "Ely"}), y)

@@ -1,0 +1,131 @@
+"""The pipeline through DVC's own commands."""
+
+import io
+import json
+import os
+import pty
+import re
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from imports import sources
+from support import QUICK, ROOT, STAGES, commit, contents, environment, metrics, set_params, sh
+
+from separatrix.settings import OPTIONS, load_params, read_yaml
+
+pytestmark = pytest.mark.xdist_group("dvc")
+
+
+def repro(root):
+    return re.findall(r"Running stage '(\w+)'", sh(root, "dvc", "repro").stdout)
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_stage_depends_on_exactly_what_it_imports(stage):
+    deps = read_yaml(ROOT / "dvc.yaml")["stages"][stage]["deps"]
+    assert sorted(dep for dep in deps if dep.startswith("stages/")) == sources(stage), (
+        "run tests/imports.py"
+    )
+
+
+def test_params_and_their_reference_list_every_option():
+    given = read_yaml(ROOT / "params.yaml")
+    keys = [
+        f"{name}.{key}" if key else name
+        for name, value in given.items()
+        for key in (value if isinstance(value, dict) else [""])
+    ]
+    assert keys == list(OPTIONS) and load_params(ROOT / "params.yaml")
+    assert (
+        re.findall(r"^\| `([\w.]+)` \|", (ROOT / "docs/params.md").read_text(), re.MULTILINE)
+        == keys
+    )
+
+
+def test_an_svm_setting_reruns_three_stages_and_shows_in_the_diffs(project, tmp_path):
+    before = contents(project, "reports", "data", "dvc.lock")
+    set_params(project, QUICK | {"svm.kernel": "linear"})
+    assert repro(project) == ["train_svm", "boundary", "report"]
+    commit(project)
+    set_params(project, QUICK)
+    assert (
+        "train_svm" not in repro(project)
+        and contents(project, "reports", "data", "dvc.lock") == before
+    )
+
+    sh(tmp_path, "git", "clone", project, "clone")
+    clone, commits = tmp_path / "clone", ("HEAD~1", "HEAD")
+    assert re.search(
+        r"svm.kernel +rbf +linear", sh(clone, "dvc", "params", "diff", *commits).stdout
+    )
+    change = json.loads(sh(clone, "dvc", "metrics", "diff", "--json", *commits).stdout)[
+        "reports/metrics.json"
+    ]
+    assert change["svm.test_accuracy"]["diff"] < -0.3 and "mlp.test_accuracy" not in change
+    assert "verdict.recommended" in sh(clone, "dvc", "metrics", "show").stdout
+    for command, revisions in ((["show"], 1), (["diff", *commits], 2)):
+        result = sh(clone, "dvc", "plots", *command, "--json")
+        plots = json.loads(result.stdout)
+        assert not result.stderr and "errors" not in plots
+        assert len(plots["data"]["reports/figures/map_svm.png"]) == revisions
+        for name in ("curve_mlp", "confusion_svm"):
+            (plot,) = plots["data"][f"reports/plots/{name}.json"]
+            assert len(plot["revisions"]) == revisions and plot["content"]["data"]["values"]
+    assert '"train_svm" -> "boundary"' in sh(clone, "dvc", "dag", "--dot").stdout
+
+
+def test_editing_the_network_does_not_retrain_the_svm(project):
+    with (project / "stages/separatrix/solvers/network.py").open("a") as file:
+        file.write("# edited\n")
+    assert repro(project) == ["train_mlp"]
+
+
+def test_experiments_and_a_queued_sweep(project):
+    sh(project, "dvc", "exp", "run", "-S", "svm.kernel=linear")
+    assert metrics(project)["svm"]["test_accuracy"] < 0.7
+    sh(project, "git", "checkout", ".")
+    sh(project, "dvc", "exp", "run", "--queue", "-S", "svm.gamma=0.0001,1")
+    sh(project, "dvc", "exp", "run", "--run-all")
+    table = pd.read_csv(io.StringIO(sh(project, "dvc", "exp", "show", "--csv").stdout))
+    scores = table.groupby("svm.gamma")["svm.test_accuracy"].max()
+    assert scores[0.0001] < 0.7 < 0.9 < scores[1]
+
+
+def test_an_archive_without_git_rebuilds_the_same_bytes(project):
+    before = contents(project, "reports", "data", "dvc.lock")
+    for name in (".git", ".dvc/cache", ".dvc/tmp", "data/models", "reports"):
+        shutil.rmtree(project / name)
+    sh(project, "git", "init")
+    sh(project, "dvc", "repro", "--force")
+    assert contents(project, "reports", "data", "dvc.lock") == before
+    assert not any(str(project).encode() in content for content in before.values())
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["stages/train_svm.py"],
+        ["stages/report.py"],
+        [shutil.which("separatrix", path=environment()["PATH"]), "--help"],
+    ],
+)
+def test_help_and_a_params_error_import_nothing_heavy(project, command):
+    set_params(project, QUICK | {"mlp.rate": -1})
+    result = sh(project, sys.executable, "-X", "importtime", *command, ok="--help" in command)
+    assert not re.search(r"\| +(jax|pandas|matplotlib|numpy)$", result.stderr, re.MULTILINE)
+    said = [line for line in result.stderr.splitlines() if not line.startswith("import time")]
+    assert "usage" in result.stdout or (
+        len(said) == 1 and "mlp.rate is -1; allowed: a number above 0" in said[0]
+    )
+
+
+def test_progress_shows_on_a_terminal_and_not_in_a_log(project):
+    command = [sys.executable, "stages/train_perceptron.py"]
+    assert sh(project, *command).stderr == ""
+    screen, terminal = pty.openpty()
+    subprocess.run(["stty", "cols", "80", "rows", "24"], stdin=terminal, check=True)
+    subprocess.run(command, cwd=project, stderr=terminal, check=True)
+    assert b"perceptron search" in os.read(screen, 4096)
