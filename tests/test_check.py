@@ -8,8 +8,6 @@ from support import QUICK, contents, set_params, sh
 
 from separatrix.tolerances import compare_reports
 
-pytestmark = pytest.mark.xdist_group("dvc")
-
 
 def edit(path, old, new):
     assert old in path.read_text()

@@ -14,7 +14,6 @@ from support import QUICK, STAGES, contents, environment, set_params, sh
 from separatrix import files
 from separatrix.process import compile_cache
 
-pytestmark = pytest.mark.xdist_group("dvc")
 RESULTS = "reports", "data", "dvc.lock"
 # Loaded into each stage's process: it halts the chosen one just before its first output is named.
 HALT = """

@@ -16,8 +16,6 @@ from support import QUICK, ROOT, STAGES, commit, contents, environment, metrics,
 
 from separatrix.settings import OPTIONS, load_params, read_yaml
 
-pytestmark = pytest.mark.xdist_group("dvc")
-
 
 def repro(root):
     return re.findall(r"Running stage '(\w+)'", sh(root, "dvc", "repro").stdout)

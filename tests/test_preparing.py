@@ -42,7 +42,7 @@ def test_useless_and_leaking_columns_are_left_out_and_named(tmp_path, customers)
     notes = " ".join(dataset.facts["notes"])
     assert used(dataset) == ["spend", "town", "joined"]
     assert all(repr(name) in notes for name in customers.columns[:-1])
-    assert dataset.features[0].flagged and dataset.features[1].width == 31
+    assert dataset.features[0].flagged and dataset.features[1].other
 
 
 def test_settings_override_the_choice_of_columns(tmp_path, customers):

@@ -24,7 +24,7 @@ WORDS = ["café", "Zürich", "New York", "a,b", "x;y", 'say "hi"', "plain"]
 
 def rows_of(seed, count=30):
     rng = np.random.default_rng(seed)
-    size = [None if rng.random() < 0.1 else round(rng.normal(0, 50), 2) for _ in range(count)]
+    size = [None if rng.random() < 0.1 else round(rng.normal(0, 50), 2) + 0.0 for _ in range(count)]
     columns = size, rng.integers(0, 9, count).tolist(), rng.choice(WORDS, count).tolist()
     return [
         ["size", "count", "place", "label"],
@@ -215,7 +215,8 @@ def test_bad_input_gets_one_line_that_names_the_file(tmp_path, content, label, m
     ("content", "message"),
     [
         (lambda: gzip.compress(b"1,a\n" * 2**20) * 40, "10,000,000 rows"),
-        (lambda: gzip.compress(b"1" * 2**24) * 300, "unpacked bytes"),
+        (lambda: gzip.compress(b"1" * 2**24) * 300, "characters in a line"),
+        (lambda: gzip.compress((b"1" * 2**14 + b"\n") * 2**10) * 300, "unpacked bytes"),
         (lambda: (b"1," * 20_000 + b"a\n") * 3, "10,000 columns"),
         (lambda: b"1 999999999:1\n0 1:1\n", "10,000 columns"),
         (

@@ -6,7 +6,7 @@ import pytest
 from sklearn.datasets import make_circles
 from support import RAW, build
 
-from separatrix import MLP, SVM, Perceptron
+from separatrix import MLP, SVM, Perceptron, files
 from separatrix.solvers.textbook_descent import network_loss, network_start
 
 TABLE = np.loadtxt(RAW / "circles.txt", skiprows=1)
@@ -84,5 +84,7 @@ def test_from_params_on_five_points(tmp_path):
         tmp_path,
         AS_IN_THE_BOOK | {"data.path": "data/raw/five_points.csv", "svm.solver": "textbook"},
     )
-    assert "1.5888 × x + 3.1746 × y > 11.119" in report
+    weights = files.load(tmp_path / files.model_path("svm"))[1]["model/w0"]
+    assert np.abs(weights.ravel()) == pytest.approx([1.58876117, 3.17458055], abs=1e-8)
+    assert "Can a line do it? Yes." in report
     assert (tmp_path / "reports/figures/curve_svm.png").exists()

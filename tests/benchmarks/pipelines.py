@@ -174,7 +174,8 @@ def large(folder):
         )
     reading = process(sys.executable, "-c", f"import pandas; pandas.read_csv('{path}')").seconds
     script = "import time, numpy as np; from sklearn.neural_network import MLPClassifier as M\n"
-    script += "a = np.load('data/prepared/table.npz'); x, y = (np.concatenate([a['train/' + k], a['test/' + k]]) for k in 'xy')\n"
+    script += "a = np.load('data/prepared/table.npz')\n"
+    script += "x, y = (np.concatenate([a['train/' + k], a['test/' + k]]) for k in 'xy')\n"
     script += (
         "x = x.astype(float); t = time.time(); M(max_iter=5).fit(x, y); print(time.time() - t)"
     )

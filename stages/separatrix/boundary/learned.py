@@ -26,7 +26,7 @@ BATCH = 128
 HIDDEN = 64
 ROWS = 6000  # a small table is made up to this many with jittered copies
 BLUR = 0.015  # points are shaken by about a pixel or two, so that rows sit clear of the boundaries
-KERNEL_WORK = 6e9  # multiplications spent on training through a kernel model
+KERNEL_WORK = 1e10  # multiplications spent on training through a kernel model
 ADAM = optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam(b2=0.99))
 
 

@@ -14,7 +14,7 @@ from separatrix.solvers.runtime import Status, worst
 from separatrix.solvers.textbook_hinge import hinge_descent
 from separatrix.threads import in_threads
 
-INTERIOR_STEPS = 200
+INTERIOR_STEPS = 500
 LOW_RANK_WORK = 1.3e10  # rows × rank², summed over the pairs: about half a second a step
 
 

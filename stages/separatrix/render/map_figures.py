@@ -122,7 +122,9 @@ def proof(sheet: Sheet, features: list[Feature], arrays: Mapping[str, np.ndarray
                 linewidth=1,
             )
     else:
-        note = "The star is an average of the joined rows of one class,\nand also of the other. No line has it on both sides."
+        note = (
+            "The star averages the joined rows of either class,\nand no line has it on both sides."
+        )
         figure, ax = _panel(sheet, "Proof: a point in both classes' hulls", [legend], note)
         corners = np.column_stack([f.decode(arrays["x"][:, [i]]) for i, f in enumerate(features)])
         for c in np.unique(arrays["y"]):

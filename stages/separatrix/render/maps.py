@@ -96,8 +96,8 @@ def frame(ax: Any, sheet: Sheet) -> None:
                 short(level, 9 if slanted or axis is ax.yaxis else 20) for level in facts["levels"]
             ]
             axis.set_ticks(
-                range(len(names)),
-                names,
+                range(0, len(names), len(names) // 32 + 1),
+                names[:: len(names) // 32 + 1],
                 fontsize=6 if len(names) > 12 else 7,
                 rotation=40 * slanted,
                 ha="right" if slanted or axis is ax.yaxis else "center",

@@ -245,10 +245,7 @@ def _training(results: Results, figures: Collection[str]) -> Iterator[Block]:
     yield Heading("Training and search")
     rows = []
     for name, facts in results.searches.items():
-        fit = {
-            key.replace("_", " "): float(f"{v:.4g}") if isinstance(v, float) else v
-            for key, v in facts["fit"].items()
-        }
+        fit = {key.replace("_", " "): value for key, value in facts["fit"].items()}
         rows.append(
             [
                 TITLES[name],

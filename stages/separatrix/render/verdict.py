@@ -84,7 +84,7 @@ def _choice(results: Results) -> Paragraph:
     if chosen == best:
         text += ", the highest."
     else:
-        text += f", and it is the simplest model that the top scorer, {NAMES[best]} at {top:.1%}, does not clearly beat."
+        text += f", and it is the simplest that the top scorer, {NAMES[best]} at {top:.1%}, does not clearly beat."
     for name, comparison in verdict["against"].items():
         pair = f"{NAMES[best]} and {NAMES[name]}"
         sentence = {

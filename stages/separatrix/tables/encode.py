@@ -16,7 +16,7 @@ from separatrix.tables.source import Reading
 from separatrix.tables.spellings import loosely
 from separatrix.threads import in_threads
 
-MAX_CATEGORIES = 30
+MAX_CATEGORIES = 100
 # For each cycle in a date: its length in days, and its parts.
 CYCLES = {
     "month": (
@@ -69,7 +69,9 @@ def fit_features(column: Column, train: np.ndarray, scale: str) -> list[Feature]
         counts = np.bincount(values, minlength=len(column.words))
         common = np.flatnonzero(counts)
         ranked = sorted(common, key=lambda code: (-counts[code], column.words[code]))
-        listed = sorted(column.words[code] for code in ranked[:MAX_CATEGORIES])
+        # Past the first thirty, a value needs a few rows to earn an input of its own.
+        kept = [*ranked[:30], *(code for code in ranked[30:MAX_CATEGORIES] if counts[code] >= 5)]
+        listed = sorted(column.words[code] for code in kept)
         return [Feature(name, name, "category", categories=listed, other=len(common) > len(listed))]
 
     present = values[~np.isnan(values)]

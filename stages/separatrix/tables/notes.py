@@ -7,7 +7,7 @@ import numpy as np
 from separatrix.errors import listing
 from separatrix.tables.columns import Column, neighbour_agreement
 from separatrix.tables.dataset import Part
-from separatrix.tables.encode import CYCLES, MAX_CATEGORIES
+from separatrix.tables.encode import CYCLES
 from separatrix.tables.features import Feature
 from separatrix.tables.spellings import is_missing, loosely
 
@@ -21,7 +21,7 @@ def on_columns(left_out: Mapping[str, str], features: Sequence[Feature]) -> Iter
     if names := [f.name for f in features if f.kind == "category"]:
         yield f"Read as categories: {listing(names, 30)}."
     if names := [f.name for f in features if f.other]:
-        yield f"Only the {MAX_CATEGORIES} commonest values are told apart in: {listing(names, 30)}."
+        yield f"The rarest values share one category in: {listing(names, 30)}."
     for date in (f for f in features if f.kind == "date"):
         parts = [f.kind for f in features if f.column == date.column and f.kind in CYCLES]
         yield f"{date.name!r} is read as a date, and used as: {', '.join(['time passed', *parts])}."

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import chardet
+import numpy as np
 import pyarrow as pa
 
 from separatrix.tables.limits import LIMITS, enforce
@@ -33,15 +34,22 @@ class TextFile(NamedTuple):
                 yield line
 
 
+def _count(chunk: bytes, mark: bytes) -> int:
+    """Several times faster than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == mark[0])) if mark in chunk else 0
+
+
 def survey(path: Path, compression: str | None, limited: bool) -> TextFile:
     """One quick pass over the bytes, so that an oversized file is refused before it is parsed."""
-    size = lines = quotes = 0
+    size = lines = quotes = unbroken = 0
     sample = b""
     with TextFile(path, compression).raw() as stream:
         for chunk in iter(partial(stream.read, 1 << 20), b""):
             size += len(chunk)
-            lines += chunk.count(b"\n") or chunk.count(b"\r")
-            quotes += chunk.count(b'"') if b'"' in chunk else 0
+            ends = _count(chunk, b"\n") or _count(chunk, b"\r")
+            lines, unbroken = lines + ends, 0 if ends else unbroken + len(chunk)
+            quotes += _count(chunk, b'"')
+            enforce("characters in a line", unbroken)
             if not sample or (sample.isascii() and not chunk.isascii()):
                 sample = chunk
             if limited:
