@@ -135,13 +135,12 @@ def test_a_corrupt_compile_cache_heals(project, committed, tmp_path):
     )
 
 
-def test_a_home_that_cannot_be_written(project, committed, tmp_path):
-    # Permissions do not bind root, but nobody can make a folder inside a file.
-    (tmp_path / "home").touch()
+@pytest.mark.skipif(not os.path.isdir("/proc"), reason="needs a folder that even root cannot write")
+def test_a_home_that_cannot_be_written(project, committed):
     shutil.rmtree(project / "reports")
-    assert train_with_home(project, tmp_path / "home") == ""
+    assert train_with_home(project, "/proc") == ""
     command = ["env", "-u", "XDG_CACHE_HOME", "dvc", "repro", "--force", "--single-item", "report"]
-    sh(project, *command, HOME=str(tmp_path / "home"))
+    sh(project, *command, HOME="/proc")
     assert contents(project, *RESULTS) == contents(committed, *RESULTS)
 
 

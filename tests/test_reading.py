@@ -125,6 +125,13 @@ def test_a_file_without_a_header_loses_no_row(tmp_path_factory, seed):
     assert shown(read(folder, as_text(rows[1:]), 3)) == shown(read(folder, as_text(rows)))
 
 
+def test_text_that_looks_the_same_is_the_same(tmp_path):
+    labels = ["café noir", "cafe\u0301 noir", "café\xa0noir", "tea"]
+    assert prepared(
+        write_csv(tmp_path / "t.csv", {"x": [1, 5, 2, 9], "label": labels})
+    ).classes == [labels[0], "tea"]
+
+
 def test_libsvm(tmp_path):
     x = np.random.default_rng(0).normal(size=(30, 4)).round(3)
     x[x < 0] = 0
@@ -143,7 +150,8 @@ def test_the_one_accent_late_in_a_large_windows_file(tmp_path):
         (["1,234.5", "2,000", "3"], [1234.5, 2000, 3]),
         (["1.234,5", "2.000", "3"], [1234.5, 2000, 3]),
         (["$1,200.50", "($3.00)", "−4"], [1200.5, -3, -4]),
-        (["12 %", "1 234 567", "1e3"], [12, 1234567, 1000]),
+        (["12 %", "1\xa0234 567", "1e3"], [12, 1234567, 1000]),
+        (["１２.５", "3.5-", "7"], [12.5, -3.5, 7]),
     ],
 )
 def test_numbers_as_spreadsheets_format_them(tmp_path, cells, values):

@@ -189,7 +189,9 @@ def test_network_learns_spirals_and_a_checkerboard():
 @pytest.mark.parametrize("activation", ["tanh", "sigmoid"])
 def test_other_activations_learn(activation):
     assert (
-        MLP(activation=activation, rate=0.03).fit(*PROBLEMS["moons"]).score(*PROBLEMS["moons"])
+        MLP(activation=activation, rate=0.03, weight_decay=0.001)
+        .fit(*PROBLEMS["moons"])
+        .score(*PROBLEMS["moons"])
         > 0.9
     )
 

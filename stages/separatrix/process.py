@@ -1,6 +1,7 @@
 """Set-up shared by the stages and the command: these own their process, as a library does not."""
 
 import gc
+import io
 import os
 import re
 import signal
@@ -60,6 +61,8 @@ def owning_process(name: str, abrupt: bool = True) -> Iterator[None]:
 
     if abrupt:
         signal.signal(signal.SIGINT, interrupted)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the console cannot show
     # The cores are shared out by task; BLAS threads that spin beside them only take time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")

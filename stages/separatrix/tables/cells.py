@@ -1,6 +1,7 @@
 """A column of cells as text, numbers or dates."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -62,7 +63,13 @@ def coded(column: Any) -> tuple[np.ndarray, list[str]]:
     """Each row's place in the list of distinct cells, which is in order of first appearance."""
     cells = text(column)
     distinct = pc.unique(cells)
-    return array(pc.index_in(cells, distinct)), distinct.to_pylist()
+    codes, words = array(pc.index_in(cells, distinct)), distinct.to_pylist()
+    if all(map(str.isascii, words)):
+        return codes, words
+    # An accent can be stored two ways, and a blank can be a no-break one; both look the same.
+    places: dict[str, int] = {}
+    forms = (unicodedata.normalize("NFC", word).replace("\xa0", " ") for word in words)
+    return np.array([places.setdefault(form, len(places)) for form in forms])[codes], list(places)
 
 
 def _missing(cells: Any) -> Any:
@@ -71,11 +78,12 @@ def _missing(cells: Any) -> Any:
 
 def _bare(cells: Any) -> Any:
     """Numbers without currency, per cent, blanks or apostrophes between thousands, or brackets."""
+    cells = pc.utf8_normalize(cells, "NFKD")  # full-width digits, and narrow or no-break blanks
     for pattern, replacement in (
         (rf"\s*[{CURRENCY}]\s*", ""),
-        (r"(\d)[ '’\x{a0}\x{202f}](\d{3})", r"\1\2"),
-        (r"(\d)[ '’\x{a0}\x{202f}](\d{3})", r"\1\2"),
-        (r"^\((.*)\)$|^−(.*)", r"-\1\2"),
+        (r"(\d)[ '’](\d{3})", r"\1\2"),
+        (r"(\d)[ '’](\d{3})", r"\1\2"),
+        (r"^\((.*)\)$|^−(.*)|^(.*\d)-$", r"-\1\2\3"),
     ):
         cells = pc.replace_substring_regex(cells, pattern, replacement)
     return cells

@@ -1,5 +1,6 @@
 """Where a table starts among the first rows of a file, and what its columns are called."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
@@ -23,10 +24,14 @@ def usual_width(rows: list[Cells]) -> int:
     return max(widths, key=lambda width: (widths[width], width > 1), default=0)
 
 
+def tidy_name(written: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(written.split()))
+
+
 def unique_names(names: list[str]) -> list[str]:
     result: dict[str, None] = {}
     for position, written in enumerate(names):
-        name = " ".join(written.split()) or f"column_{position}"
+        name = tidy_name(written) or f"column_{position}"
         while name in result:
             name += f"_{position}"
         result[name] = None

@@ -10,7 +10,7 @@ import pyarrow as pa
 from separatrix.errors import InputError, listing
 from separatrix.tables import formats
 from separatrix.tables.delimited import head_lines, read_delimited
-from separatrix.tables.layout import unique_names
+from separatrix.tables.layout import tidy_name, unique_names
 from separatrix.tables.source import Reading, Source
 from separatrix.tables.spellings import is_missing
 from separatrix.tables.text_file import survey
@@ -32,7 +32,7 @@ class Table(NamedTuple):
 
     def resolve(self, column: str | int, key: str) -> str:
         """The name that a setting refers to, by name or by 0-based position."""
-        names, text = list(self.columns), " ".join(str(column).split())
+        names, text = list(self.columns), tidy_name(str(column))
         if isinstance(column, str) and text in names:
             return text
         if text.isdecimal() and int(text) < len(names):

@@ -1,6 +1,7 @@
 """How people write missing values, numbers and dates."""
 
 import re
+import unicodedata
 
 MISSING = frozenset(
     {
@@ -54,4 +55,8 @@ def loosely(cell: str) -> str:
     """A key under which spellings of one category meet when none matches exactly."""
     if is_missing(cell):
         return ""
-    return re.sub(r"^0+(?=\d+$)", "", plain_integer(cell)).casefold()
+    return (
+        re.sub(r"^0+(?=\d+$)", "", plain_integer(unicodedata.normalize("NFKC", cell)))
+        .casefold()
+        .rstrip(".")
+    )
