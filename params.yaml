@@ -59,7 +59,7 @@ svm:
   coef0: 1.0                 # poly: the constant term
   tol: 0.001                 # the largest violation of optimality allowed
   max_steps: null            # step limit for each pair of classes; null sets it by table size
-  max_exact_rows: 40000      # above this, kernels are approximated at low rank; null never does
+  max_exact_rows: 100000     # above this, kernels are approximated at low rank; null never does
   textbook_rate: 1.0         # textbook solver: learning rate
   textbook_epochs: 99999     # textbook solver: epochs
 

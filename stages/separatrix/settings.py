@@ -132,7 +132,7 @@ OPTIONS: dict[str, Option] = {
     "svm.coef0": Option(1.0, searched(NOT_NEGATIVE), "poly: the constant term"),
     "svm.tol": Option(1e-3, POSITIVE, "the largest violation of optimality allowed"),
     "svm.max_steps": Option(None, whole(1) | NULL, "step limit for each pair of classes; null sets it by table size"),
-    "svm.max_exact_rows": Option(40_000, whole(100) | NULL, "above this, kernels are approximated at low rank; null never does"),
+    "svm.max_exact_rows": Option(100_000, whole(100) | NULL, "above this, kernels are approximated at low rank; null never does"),
     "svm.textbook_rate": Option(1.0, POSITIVE, "textbook solver: learning rate"),
     "svm.textbook_epochs": Option(99_999, whole(1, 10**7), "textbook solver: epochs"),
     "verdict.margin": Option(0.01, SHARE, "the smallest gain in score that is worth a more complex model"),

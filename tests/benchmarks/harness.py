@@ -1,10 +1,7 @@
 """Tables, timed processes and printing, for the benchmarks."""
 
 import json
-import os
-import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +11,7 @@ import numpy as np
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent))
 
-from support import SHARED, environment, manifest, prepared  # noqa: E402
+from support import SHARED, manifest, prepared, sh  # noqa: E402
 
 
 class Usage(NamedTuple):
@@ -42,24 +39,20 @@ def arrays(name, folder):
     return path
 
 
+# A child starts with its parent's peak memory, so a small process stands between the two.
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(f"\\n{time.perf_counter() - start} {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024}")
+"""
+
+
 def process(*command, cwd=None, **env):
-    """Wall time and peak memory of a whole process, its children included."""
-    with tempfile.TemporaryFile("w+") as log:
-        start = time.perf_counter()
-        child = subprocess.Popen(
-            list(map(str, command)),
-            cwd=cwd,
-            env=environment(**env),
-            stdout=subprocess.PIPE,
-            stderr=log,
-            text=True,
-        )
-        output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-        log.seek(0)
-        assert status == 0, log.read()
-    return Usage(seconds, usage.ru_maxrss / 1024, output)
+    """Wall time of a whole process, and the peak memory of it or its largest child."""
+    printed = sh(cwd, sys.executable, "-c", LAUNCHER, *command, **env).stdout
+    output, _, figures = printed.rstrip().rpartition("\n")
+    return Usage(*map(float, figures.split()), output.strip())
 
 
 def measured(script, *arguments, **env):

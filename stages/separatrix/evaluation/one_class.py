@@ -24,7 +24,9 @@ def one_class_svm(x: np.ndarray, gamma: float, nu: float) -> dual.Solution:
         small_duals.size_for(len(x), 1),
     )
     assert size, f"at most {small_duals.MAX_ROWS} rows"
-    return small_duals.solve_all([problem], Kernel(gamma), [start], 1e-3, 1_000_000, size)[0]
+    return small_duals.solve_all(
+        [problem], Kernel(gamma), [start], 1e-3, dual.step_limit(len(x)), size
+    )[0]
 
 
 def fit_familiarity(x: np.ndarray, features: Sequence[Feature], seed: int) -> Familiarity:

@@ -156,12 +156,12 @@ class Race:
         folds = [fold for fold in self.held if fold != SAMPLE]
         if SAMPLE in self.held and entered > 8:
             self.evaluate([SAMPLE])
-            self.prune([SAMPLE], entered // 3)
+            self.prune([SAMPLE], entered // 4)
         # Small folds say little each, so more of them are seen before anything is dropped.
         first, second = (1, 2) if self.held[0].sum() >= 500 else (2, 5)
         for seen, places in (
-            (first, max(entered // 4, 3)),
-            (second, max(entered // 8, 2)),
+            (first, max(entered // (6 if SAMPLE in self.held else 4), 3)),
+            (second, max(entered // 12, 2)),
             (len(folds), 0),
         ):
             self.evaluate(folds[:seen])

@@ -15,6 +15,7 @@ from separatrix.tables.features import Feature, spans
 
 SECONDS_FOR_A_PROGRAM = 20
 ROUNDS = 60
+RIDGE = 1e-3
 
 
 class Overlap(NamedTuple):
@@ -41,17 +42,23 @@ def overlaps(proof: Overlap, x: np.ndarray, sign: np.ndarray) -> bool:
 def _newton_plane(x: np.ndarray, sign: np.ndarray) -> np.ndarray:
     """A few Newton steps on the squared hinge: far cheaper than the program, and often enough."""
     z = sign[:, None] * np.column_stack([x, np.ones(len(x))])
-    plane, active = np.zeros(z.shape[1]), np.ones(len(z), bool)
-    for _ in range(25):
-        a = z[active]
+    plane, margin, lengths = np.zeros(z.shape[1]), np.zeros(len(z)), 0.7 ** np.arange(20)
+    for _ in range(60):
+        a = z[margin < 1]
         if len(a) < z.shape[1]:
-            plane = a.T @ np.linalg.solve(a @ a.T + 1e-4 * np.eye(len(a)), np.ones(len(a)))
+            goal = a.T @ np.linalg.solve(a @ a.T + RIDGE * np.eye(len(a)), np.ones(len(a)))
         else:
-            plane = np.linalg.solve(a.T @ a + 1e-4 * np.eye(z.shape[1]), a.sum(axis=0))
-        margin = z @ plane
-        if margin.min() > 0.3 or np.array_equal(margin < 1, active) or margin.min() >= 1:
+            goal = np.linalg.solve(a.T @ a + RIDGE * np.eye(z.shape[1]), a.sum(axis=0))
+        # Full steps can cycle, so the best of several lengths is taken.
+        planes = plane + lengths[:, None] * (goal - plane)
+        margins = margin + lengths[:, None] * (z @ goal - margin)
+        best = np.argmin(
+            (np.maximum(1 - margins, 0) ** 2).sum(axis=1) + RIDGE * (planes**2).sum(axis=1)
+        )
+        settled = np.array_equal(margins[best] < 1, margin < 1)
+        plane, margin = planes[best], margins[best]
+        if settled or margin.min() > 0.3:
             break
-        active = margin < 1
     return plane
 
 

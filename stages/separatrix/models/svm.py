@@ -32,6 +32,9 @@ class Duel(NamedTuple):
         """A fold may lack a rare class; whichever class is present then wins everywhere."""
         return abs(self.sign.sum()) == len(self.sign)
 
+    def of(self, x: np.ndarray) -> np.ndarray:
+        return x if len(self.at) == len(x) else x[self.at]
+
     def walkover(self) -> dual.Solution:
         bias = float(np.sign(self.sign.sum()))
         return dual.Solution(np.zeros(len(self.at)), bias, 0.0, 0.0, 0, Status.CONVERGED)
@@ -83,7 +86,7 @@ def _interior(rows: Rows, pairs: list[Duel], setting: Setting) -> Fit:
     def solve(pair: Duel) -> tuple[np.ndarray, dual.Solution]:
         if pair.one_sided:
             return np.zeros(rows.x.shape[1]), pair.walkover()
-        x = rows.x if len(pair.at) == len(rows.x) else rows.x[pair.at]
+        x = pair.of(rows.x)
         cost, room = setting["C"] * pair.weight, _room(len(x), largest)
         plane = interior.solve(x, pair.sign, cost, setting["tol"] / 100, limit, room)
         return plane.weights, dual.Solution(plane.alpha * pair.sign, plane.bias, *plane[3:])
@@ -100,23 +103,27 @@ def _sample(rows: Rows, limit: int, seed: int) -> np.ndarray:
     return used & (np.random.default_rng(seed).random(len(used)) < share[rows.y])
 
 
+def _problem(x: np.ndarray, pair: Duel, cost: float) -> dual.Dual:
+    bound = cost * pair.weight * pair.sign
+    return dual.Dual(pair.of(x), pair.sign, np.minimum(bound, 0), np.maximum(bound, 0))
+
+
 def _exact(
     x: np.ndarray, pairs: list[Duel], kernel: Kernel, setting: Setting, warm: Any, largest: int
 ) -> list[dual.Solution]:
     """`largest` is the biggest pair of the whole table, so that its folds share one program."""
     actual, tol = max(len(pair.at) for pair in pairs), setting["tol"]
-    steps = setting["max_steps"] or 1_000_000 + 100 * actual
+    steps = setting["max_steps"] or dual.step_limit(actual)
     size = small_duals.size_for(largest, x.shape[1])
     if len(pairs) > 10 and actual < largest / 2:
         size = small_duals.size_for(actual, x.shape[1])
 
     def solve(batch: np.ndarray) -> list[dual.Solution]:
-        problems, starts = [], []
-        for index in batch:
-            at, sign, weight = pairs[index][2:]
-            bound = setting["C"] * weight * sign
-            problems.append(dual.Dual(x[at], sign, np.minimum(bound, 0), np.maximum(bound, 0)))
-            starts.append(_warm_start(warm[index], bound) if warm else np.zeros(len(at)))
+        problems = [_problem(x, pairs[i], setting["C"]) for i in batch]
+        starts = [
+            _warm_start(warm and warm[i], p.lower + p.upper)
+            for i, p in zip(batch, problems, strict=True)
+        ]
         if size and x.dtype == np.float32:
             return small_duals.solve_all(problems, kernel, starts, tol, steps, size)
         room = dual.capacity_for(largest)
@@ -140,22 +147,25 @@ def _exact(
 def _approximate(
     rows: Rows, x: np.ndarray, pairs: list[Duel], kernel: Kernel, setting: Setting, rank: int
 ) -> list[dual.Solution]:
-    sampled = _sample(rows, setting["max_exact_rows"], setting["seed"])
+    limit, largest = setting["max_exact_rows"], largest_pair(rows.y)
+    sampled = _sample(rows, limit, setting["seed"])
     parts = duels(rows._replace(weight=rows.weight * sampled))
     exact = _exact(x, parts, kernel, setting, None, largest_pair(rows.y[sampled]))
-    limit, largest = setting["max_steps"] or INTERIOR_STEPS, largest_pair(rows.y)
+    # With many classes each pair gets only its share of the limit, or the work would multiply.
+    allowed = min(limit, max(4 * limit // rows.classes, 4000))
 
     def refit(index: int) -> dual.Solution:
         pair, inside = pairs[index], sampled[pairs[index].at]
         beta = np.zeros(len(inside))
         beta[inside] = exact[index].beta
+        first = exact[index]._replace(beta=beta)
         if inside.all() or not beta.any():
-            return exact[index]._replace(beta=beta)
-        table, cost = x if len(beta) == len(x) else x[pair.at], setting["C"] * pair.weight
-        room = _room(len(table), largest)
-        return low_rank.refit(
-            table, pair.sign, cost, kernel, beta, rank, setting["tol"] / 10, limit, room
+            return first
+        problem = _problem(x, pair, setting["C"])
+        budget = low_rank.Budget(
+            rank, allowed, _room(len(beta), largest), setting["max_steps"] or INTERIOR_STEPS
         )
+        return low_rank.refit(problem, kernel, first, setting["tol"], budget)
 
     return in_threads(refit, range(len(pairs)))
 
@@ -194,8 +204,10 @@ def _kernel(rows: Rows, pairs: list[Duel], setting: Setting, previous: Fit | Non
     return replace(result, warm=list(zip(shares, (s.beta for s in solutions), strict=True)))
 
 
-def _warm_start(previous: tuple[np.ndarray, np.ndarray], bound: np.ndarray) -> np.ndarray:
+def _warm_start(previous: tuple[np.ndarray, np.ndarray] | None, bound: np.ndarray) -> np.ndarray:
     """Scale the last solution to the new box, unless none of it was held back by the old one."""
+    if not previous:
+        return np.zeros(len(bound))
     share, beta = previous
     return beta if share.max() < 1 and (np.abs(beta) <= np.abs(bound)).all() else share * bound
 

@@ -36,6 +36,10 @@ def capacity_for(rows: int) -> int:
     return bucket(rows, TILE_ROWS) if rows > 512 else 512
 
 
+def step_limit(rows: int) -> int:
+    return 1_000_000 + 100 * rows
+
+
 def edges(problem: Dual, beta: np.ndarray, slope: np.ndarray) -> tuple[float, float]:
     """The largest slope that may rise and the smallest that may fall; they meet at the optimum."""
     top = np.where(beta < problem.upper, slope, -np.inf).max()

@@ -5,6 +5,8 @@ its whole decision function as one more direction. The best combination on all t
 has an objective no worse than the sample's own solution.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from separatrix.solvers import dual, interior
@@ -13,29 +15,42 @@ from separatrix.solvers.kernels import Kernel
 from separatrix.threads import in_threads
 
 CHUNK = 4096
+NEAR_MARGIN = 1.2
+
+
+class Budget(NamedTuple):
+    rank: int
+    exact_rows: int  # the most that the exact solver may be given
+    capacity: int  # of the linear solver
+    max_steps: int
+
+
+def _values(kernel: Kernel, x: np.ndarray, beta: np.ndarray) -> np.ndarray:
+    z, coef = x[beta != 0], beta[beta != 0]
+    room = dual.capacity_for(max(len(z), CHUNK))
+    parts = (x[start : start + room] for start in range(0, len(x), room))
+    return np.concatenate(
+        in_threads(lambda part: expansion(kernel, z, coef, part, room, x.dtype), parts)
+    )
 
 
 def refit(
-    x: np.ndarray,
-    y: np.ndarray,
-    cost: np.ndarray,
-    kernel: Kernel,
-    beta: np.ndarray,
-    rank: int,
-    tol: float,
-    max_steps: int,
-    capacity: int,
+    problem: dual.Dual, kernel: Kernel, first: dual.Solution, tol: float, budget: Budget
 ) -> dual.Solution:
-    """`beta` is the sample's solution, zero on the other rows. The gap is that of the subspace."""
+    """`first` is the sample's solution, zero on the other rows. The gap is that of the subspace."""
+    x, y, beta, rank = problem.x, problem.linear, first.beta.copy(), budget.rank
+    whole = _values(kernel, x, beta)
+    # Only rows near or inside the margin shape the optimum. If few enough, they are a better sample.
+    near = (y * (whole + first.bias) < NEAR_MARGIN) | (beta != 0)
+    if near.sum() <= budget.exact_rows:
+        part, room = dual.Dual(*(a[near] for a in problem)), dual.capacity_for(budget.exact_rows)
+        beta[near] = dual.solve(
+            part, kernel, beta[near], tol, dual.step_limit(len(part.x)), room
+        ).beta
+        whole = _values(kernel, x, beta)
     support = np.flatnonzero(beta)
     landmarks = support[np.linspace(0, len(support) - 1, min(rank - 1, len(support))).astype(int)]
-    z, room = x[landmarks].astype(float), dual.capacity_for(max(len(support), CHUNK))
-    chunks = [slice(start, start + room) for start in range(0, len(x), room)]
-    whole = np.concatenate(
-        in_threads(
-            lambda at: expansion(kernel, x[support], beta[support], x[at], room, x.dtype), chunks
-        )
-    )
+    z = x[landmarks].astype(float)
 
     # Inner products between the basis functions; whitening by them turns ‖f‖² into ‖w‖².
     length = np.sqrt(max(beta @ whole, 1e-30))
@@ -55,7 +70,9 @@ def refit(
         )
 
     in_threads(fill, range(0, len(x), CHUNK))
-    plane = interior.solve(features, y, cost, tol, max_steps, capacity)
+    plane = interior.solve(
+        features, y, problem.upper - problem.lower, tol / 10, budget.max_steps, budget.capacity
+    )
     amounts = whiten @ plane.weights
     beta = beta * amounts[-1] / length
     beta[landmarks] += amounts[:-1]

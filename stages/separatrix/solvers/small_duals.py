@@ -20,7 +20,7 @@ MAX_ROWS = 2048
 
 def size_for(rows: int, width: int) -> int | None:
     """The padded size for problems of up to `rows` rows; None if working sets are the faster way."""
-    size = 256 if rows <= 256 else -(-rows // 512) * 512
+    size = -(-max(rows, 1) // 256) * 256
     return size if size <= 512 or (size <= MAX_ROWS and size * width <= 64 * MAX_ROWS) else None
 
 
@@ -49,9 +49,8 @@ def _solve(
         def from_scratch(beta: Array) -> Array:
             return linear - beta.astype(gram.dtype) @ gram
 
-        beta, _, steps, _ = lax.while_loop(
-            unfinished, descend, (start, from_scratch(start), limit * 0, 0)
-        )
+        slope = lax.cond(start.any(), from_scratch, lambda _: linear, start)
+        beta, _, steps, _ = lax.while_loop(unfinished, descend, (start, slope, limit * 0, 0))
         return results.at[i].set(jnp.stack([beta, from_scratch(beta), jnp.full_like(beta, steps)]))
 
     return lax.fori_loop(0, count, one, jnp.zeros((len(xs), 3, xs.shape[1])))
