@@ -112,7 +112,7 @@ def test_every_form_reads_back_the_same(tmp_path_factory, form, seed):
     "form", [name for name in FORMS if name not in ("xlsx", "Parquet", "ARFF")]
 )
 def test_the_fast_parser_agrees_with_the_plain_one(tmp_path, monkeypatch, form):
-    content = FORMS[form](rows_of(0))
+    content = FORMS[form](rows_of(0, 300))
     plain = read(tmp_path, content)
     monkeypatch.setattr(delimited, "ARROW_FROM_BYTES", 0)
     fast = read(tmp_path, content)
@@ -130,6 +130,22 @@ def test_text_that_looks_the_same_is_the_same(tmp_path):
     assert prepared(
         write_csv(tmp_path / "t.csv", {"x": [1, 5, 2, 9], "label": labels})
     ).classes == [labels[0], "tea"]
+
+
+@pytest.mark.parametrize("late", ["2.5", "about 3", "1,5,5"])
+def test_what_comes_late_in_a_large_file_is_read_like_the_rest(tmp_path, late):
+    sizes = np.random.default_rng(0).normal(size=60_000).round(5)
+    content = (
+        "size,label\n"
+        + "".join(f"{size},{'ab'[i % 2]}\n" for i, size in enumerate(sizes))
+        + f"{late},a\n"
+    )
+    if "," in late:
+        with pytest.raises(InputError, match="line 60,002 has 4 cells"):
+            read(tmp_path, content)
+    else:
+        x = read(tmp_path, content, scale="none").train.x
+        assert np.array_equal(x[:-1, 0], sizes) and x[-1, -1] == (2.5 if late == "2.5" else 1)
 
 
 def test_libsvm(tmp_path):

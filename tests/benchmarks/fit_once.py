@@ -85,8 +85,9 @@ if job == "predict":
 work = (lambda: model.predict(many)) if job == "predict" else (lambda: model.fit(x, y))
 cold = timed(work)
 # A slow peer has nothing to warm up, and is not run twice.
-warm = fastest(work) if who == "separatrix" or cold < 3 else cold
-accuracy = np.mean(model.predict(new[:3000]) == truth[:3000])
+warm = fastest(work) if who in ("separatrix", "PyTorch") or cold < 3 else cold
+every = len(new) // 3000 + 1
+accuracy = np.mean(model.predict(new[::every]) == truth[::every])
 print(
     json.dumps(
         {"cold": cold, "warm": min(warm, cold), "accuracy": accuracy, "objective": objective(model)}

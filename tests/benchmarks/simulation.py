@@ -29,11 +29,16 @@ def fitted(folder, x, y, seed, **sections):
 
 
 def random_labels(folder, count=("200",)):
+    """The default candidates; the network stops early, having nothing to learn."""
     recommended = 0
     for seed in range(int(count[0])):
         rng, (rows, width, shares) = np.random.default_rng(seed), SHAPES[seed % len(SHAPES)]
         verdict = fitted(
-            folder, rng.normal(size=(rows, width)), rng.choice(len(shares), rows, p=shares), seed
+            folder,
+            rng.normal(size=(rows, width)),
+            rng.choice(len(shares), rows, p=shares),
+            seed,
+            mlp={"max_steps": 600},
         )[2]
         recommended += verdict["recommended"] is not None
     header("Tables with random labels", "Given a recommendation")

@@ -1,9 +1,10 @@
 """Single fits and predictions against their peers, each in a fresh process with no compile cache."""
 
+from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
-from harness import arrays, fastest, header, measured, row, summary
+from harness import arrays, fastest, header, measured, row, summary, timed
 
 TABLES = "twonorm", "satimage", "magic04", "letter", "adult.data"
 # For each job: its values of C, and groups of peers. The fastest in a group meets its target.
@@ -92,8 +93,7 @@ def textbook(folder):
             first -= 0.3 * inputs.T @ (error @ second[:-1].T * hidden * (1 - hidden))
             second -= 0.3 * np.vstack([hidden.T @ error, error.sum(axis=0)])
 
-    cold, warm, peer = (
-        fastest(work, 0) for work in [lambda: MLP(solver="textbook").fit(x, y)] * 2 + [by_hand]
-    )
+    ours = partial(MLP(solver="textbook").fit, x, y)
+    cold, warm, peer = timed(ours), fastest(ours, 3), fastest(by_hand, 10)
     header("Textbook network", "Cold s", "Warm s", "NumPy loop s", "Ratio")
     row("circles", cold, warm, peer, peer / warm)

@@ -19,6 +19,7 @@ from separatrix.tables.dataset import Dataset, load_dataset
 
 IMBALANCED_FROM = 0.85
 SAMPLE_FROM_ROWS = 4000
+SEARCH_CELLS = 15_000_000  # a very wide table is searched on fewer rows
 
 
 def aim(y: np.ndarray, search: dict[str, Any]) -> tuple[str, bool]:
@@ -78,7 +79,7 @@ def train(family: Family, dataset: Dataset, params: dict[str, Any]) -> Trained:
         dataset.train.x, y, row_shares(y, True) * len(y) if weighted else np.ones(len(y)), classes
     )
 
-    at = split.sample(y, search["max_rows"], rng)
+    at = split.sample(y, min(search["max_rows"], max(SEARCH_CELLS // rows.x.shape[1], 2000)), rng)
     searched = Rows(*(a[at] for a in rows[:3]), classes) if len(at) < len(y) else rows  # type: ignore[call-arg]
     train, held = _masks(searched.y, dataset.keys[at], dataset.facts["split_by"], search, rng)
     section = params[family.name] | {key: params[key] for key in ("seed", "precision")}

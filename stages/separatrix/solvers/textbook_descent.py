@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from separatrix.solvers.runtime import TIGHT_LOOPS, Status, compiled, on_host
+from separatrix.solvers.runtime import OWN_SUMS, Status, compiled, on_host
 
 # (weights, inputs × rows, one-hot classes × rows, shares) -> (mean loss, logits)
 Loss = Callable[[Any, Array, Array, Array], tuple[Array, Array]]
@@ -46,7 +46,7 @@ def network_start(features: int, hidden: int, classes: int, seed: int) -> tuple[
     return tuple(rng.normal(0, 0.01, shape) * np.sqrt(1 / shape[0]) for shape in shapes)
 
 
-@compiled("loss", options=TIGHT_LOOPS)
+@compiled("loss", options=OWN_SUMS)
 def _descend(
     loss: Loss, start: Any, x: Array, truth: Array, share: Array, rate: Array, counts: Array
 ) -> Any:

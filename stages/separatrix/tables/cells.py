@@ -122,6 +122,11 @@ def evidence(columns: Iterable[Any]) -> Dialect:
     marks, orders = set(), set()
     for column in columns:
         if is_numeric(column) or is_dated(column):
+            if (
+                pa.types.is_floating(column.type)
+                and (np.nan_to_num(array(column[:200]), posinf=0, neginf=0) % 1).any()
+            ):
+                marks.add("point")
             continue
         cells = pc.unique(sample(column))
         plain = _plain_numbers(cells[:200])

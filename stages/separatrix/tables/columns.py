@@ -10,6 +10,7 @@ import numpy as np
 from separatrix.errors import InputError
 from separatrix.tables import cells
 from separatrix.tables.cells import Dialect, Parsed
+from separatrix.tables.limits import MAX_CLASSES
 from separatrix.tables.spellings import NUMBER_LIKE, is_missing
 
 LARGEST = 1e30  # past this a number's square, or float32 itself, soon overflows
@@ -62,7 +63,7 @@ def infer(name: str, column: Any, train: np.ndarray, given: Dialect, table: Dial
     if not present or any(NUMBER_LIKE.fullmatch(cell) for cell in present):
         dialect = given.otherwise(cells.evidence([seen])).otherwise(table)
         parsed = read_as(name, column, "number", dialect)
-        strays = train[parsed.stray[train]]
+        strays = train[parsed.stray[train]] if parsed.stray.any() else train[:0]
         if not len(strays):
             return parsed
         values = parsed.values[train]
@@ -88,6 +89,9 @@ def neighbour_agreement(values: np.ndarray, y: np.ndarray) -> float:
 
 def reason_to_leave_out(column: Column, train: np.ndarray, y: np.ndarray, place: str) -> str | None:
     """`y` is for the training rows. `place` is "unnamed" or "headerless" for such a first column."""
+    some = np.unique(np.nan_to_num(column.values[train[:1000]]))
+    if (some % 1).any() and len(some) > MAX_CLASSES + 1:
+        return None  # a measurement, as most columns of a large table are
     values = column.values[train]
     if column.kind == "category":
         missing = np.array([is_missing(word) for word in column.words])[values]
@@ -98,12 +102,6 @@ def reason_to_leave_out(column: Column, train: np.ndarray, y: np.ndarray, place:
         return "empty"
     if present.min() == present.max() and not missing.any():
         return "constant"
-    if (
-        column.kind != "category"
-        and (present[:1000] % 1).any()
-        and len(np.unique(present[:1000])) > 100
-    ):
-        return None
 
     distinct, codes = np.unique(present, return_inverse=True)
     share, named = len(distinct) / len(present), bool(ID_NAME.search(column.name))

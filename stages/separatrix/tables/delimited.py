@@ -3,20 +3,25 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.csv
 
 from separatrix.errors import InputError
 from separatrix.tables.layout import Cells, Layout, find_layout, ragged, usual_width
-from separatrix.tables.limits import LIMITS, enforce_shape
+from separatrix.tables.limits import LIMITS, MAX_CLASSES, enforce_shape
 from separatrix.tables.source import HEAD_ROWS, Batch, Reading, Source, in_batches, title_notes
 from separatrix.tables.spellings import is_value
 from separatrix.tables.text_file import TextFile
 
 SEPARATORS = "\t;|, "  # on a tie the earlier wins: the later ones also occur inside cells
 UNSPLIT = re.compile(r"[\t;|,]|^\d+ +\S")  # a cell that looks cut by the wrong separator
+DECIMAL = re.compile(
+    r"-?(0\.\d+|\d+\.(\d\d?|\d{4,}))([eE][-+]?\d+)?"
+)  # not 1.234, which may be thousands
 ARROW_FROM_BYTES = 500_000
 
 
@@ -67,42 +72,64 @@ def read_delimited(file: TextFile, head: list[str], reading: Reading) -> Source:
     if first in reading.expected:
         # A table of one column, whose cells may hold any separator.
         separator = "\x1f"
-    layout = find_layout(_head(head, separator), reading.header, reading.expected, separator == " ")
+    rows = _head(head, separator)
+    layout = find_layout(rows, reading.header, reading.expected, separator == " ")
     if reading.limited:
         enforce_shape(file.line_count - layout.skip, len(layout.names))
     simple = separator != " " and file.quote_count % 2 == 0
     simple = simple and not any(f'{separator} "' in line for line in head)
     fast = simple and file.size >= ARROW_FROM_BYTES and len(layout.names) > 1
-    batches = _batches(file, separator, layout, fast)
+    # A caller that streams must get one type for a column, whatever turns up later in the file.
+    measured = _measured(rows[layout.skip :], len(layout.names)) if reading.limited else set()
+    batches = _batches(file, separator, layout, fast, measured)
     return Source(layout.names, layout.named, batches, title_notes(layout.titles))
 
 
-def _batches(file: TextFile, separator: str, layout: Layout, fast: bool) -> Iterator[Batch]:
+def _measured(rows: list[Cells], width: int) -> set[int]:
+    """Columns of many different decimals. They are surely numbers, so their text need not be kept."""
+    columns = zip(*(row for row in rows if len(row) == width), strict=True)
+    return {
+        i
+        for i, cells in enumerate(columns)
+        if len(set(filter(DECIMAL.fullmatch, cells))) > MAX_CLASSES
+    }
+
+
+def _batches(
+    file: TextFile, separator: str, layout: Layout, fast: bool, measured: set[int]
+) -> Iterator[Batch]:
     """Arrow reads regular files quickly. Where it gives up, `csv` goes on and can name the line."""
     done, width = 0, len(layout.names)
-    if fast:
+
+    def options(numbers: set[int]) -> tuple[Any, ...]:
         start, _ = next(islice(_records(file.lines(), separator), layout.skip, None), (1, []))
-        names = [str(i) for i in range(width)]
-        try:
-            with file.raw() as stream:
-                for batch in pyarrow.csv.open_csv(
-                    stream,
-                    pyarrow.csv.ReadOptions(
-                        column_names=names,
-                        skip_rows=start - 1,
-                        encoding=file.encoding,
-                        block_size=1 << 21,
-                    ),
-                    pyarrow.csv.ParseOptions(
-                        delimiter=separator, newlines_in_values=file.quote_count > 0
-                    ),
-                    pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-                ):
-                    done += batch.num_rows
-                    yield batch.columns
+        types = {str(i): pa.float64() if i in numbers else pa.string() for i in range(width)}
+        return (
+            pyarrow.csv.ReadOptions(
+                column_names=list(types),
+                skip_rows=start - 1,
+                encoding=file.encoding,
+                block_size=1 << 21,
+            ),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=file.quote_count > 0),
+            pyarrow.csv.ConvertOptions(
+                column_types=types, null_values=["", "?", "NA", "N/A", "NULL", "null"]
+            ),
+        )
+
+    if fast and measured:
+        with suppress(pa.ArrowInvalid), file.raw() as stream:
+            yield from (
+                batch.columns
+                for batch in pyarrow.csv.read_csv(stream, *options(measured)).to_batches()
+            )
             return
-        except pa.ArrowInvalid:
-            pass
+    if fast:
+        with suppress(pa.ArrowInvalid), file.raw() as stream:
+            for batch in pyarrow.csv.open_csv(stream, *options(set())):
+                done += batch.num_rows
+                yield batch.columns
+            return
     yield from in_batches(islice(_rows(file, separator, layout), done, None), width)
 
 

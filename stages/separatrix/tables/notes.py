@@ -34,6 +34,8 @@ def on_giveaways(columns: Mapping[str, Column], train: np.ndarray, y: np.ndarray
             yield (
                 f"{name!r} alone predicts the label almost perfectly. If it would not be known "
                 "in time for a real prediction, add it to data.drop."
+            ) + " To predict later rows from earlier ones, set split.time." * (
+                column.kind == "date"
             )
 
 
