@@ -128,7 +128,9 @@ stages:
       - stages/separatrix/evaluation/trials.py
       - stages/separatrix/files.py
       - stages/separatrix/models/compiled_scores.py
+      - stages/separatrix/models/duels.py
       - stages/separatrix/models/family.py
+      - stages/separatrix/models/kernel_svm.py
       - stages/separatrix/models/model.py
       - stages/separatrix/models/store.py
       - stages/separatrix/models/svm.py

@@ -15,6 +15,7 @@ def customers():
         {
             "CustomerID": rng.choice(10**6, 200, replace=False),
             "line": np.arange(200),
+            "hash": [f"{i}{'e' if i % 9 == 0 else 'f'}999" for i in range(200)],
             "email": [f"user{i}@example.org" for i in range(200)],
             "remark": [f"Rang us about bill number {i % 40}." for i in range(200)],
             "country": "NO",
@@ -46,7 +47,7 @@ def test_useless_and_leaking_columns_are_left_out_and_named(tmp_path, customers)
 
 
 def test_settings_override_the_choice_of_columns(tmp_path, customers):
-    assert used(prepare_frame(tmp_path, customers, keep=["gone"], drop=["town", 8])) == [
+    assert used(prepare_frame(tmp_path, customers, keep=["gone"], drop=["town", 9])) == [
         "gone",
         "spend",
     ]

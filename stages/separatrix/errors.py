@@ -7,8 +7,17 @@ class InputError(ValueError):
     """A file, setting or state that the user can put right; the message says how."""
 
 
+def quoted(name: object) -> str:
+    """A user's text as typed, in quotes. Only what would break the line or the terminal is escaped."""
+    return (
+        "'"
+        + "".join(c if c.isprintable() or c in "\u3000\u200d" else repr(c)[1:-1] for c in str(name))
+        + "'"
+    )
+
+
 def listing(names: Iterable[object], limit: int = 8) -> str:
     """Quote the first few names for a one-line message."""
     names = list(names)
-    shown = ", ".join(repr(str(name)[:60]) for name in names[:limit])
+    shown = ", ".join(quoted(str(name)[:200]) for name in names[:limit])
     return shown + (f" and {len(names) - limit:,} more" if len(names) > limit else "")

@@ -32,6 +32,18 @@ SMALL += (
 )
 
 
+# What the verdict adds to a run: its share of the boundary stage, with its imports.
+VERDICT_ALONE = """
+import runpy, sys
+sys.path.insert(0, "stages")
+from separatrix.stage import running
+with running("boundary"):
+    from separatrix.boundary import maps
+    maps.draw_up = lambda *_: sys.exit()
+    runpy.run_path("stages/boundary.py")
+"""
+
+
 def project(folder, name, path, label):
     root = lay_out(Path(folder) / f"project_{name}", {"data.path": path, "data.label": label})
     sh(root, "git", "init")
@@ -192,7 +204,7 @@ def large(folder):
 
 def tables(folder, names=()):
     """Every real table from file to report, given only its label."""
-    header("Table", *STAGES, "Scores", "Map agreement", "Verdict", "Page kB")
+    header("Table", *STAGES, "Verdict's share", "Scores", "Map agreement", "Verdict", "Page kB")
     for name in names or [Path(entry["path"]).name for entry in manifest()]:
         root = project(folder, name, *table(name))
         seconds, found = [usage.seconds for usage in stages(root)], metrics(root)
@@ -203,6 +215,7 @@ def tables(folder, names=()):
         row(
             name,
             *seconds,
+            run(root, sys.executable, "-c", VERDICT_ALONE).seconds / sum(seconds),
             _shown(scores(root)),
             agreement,
             found["verdict"]["recommended"],

@@ -130,14 +130,22 @@ def regions(ax: Any, sheet: Sheet, model: str, margins: bool) -> None:
     if margins:
         # A margin of 1 is a lead of 2 over the other class.
         _contour(ax, sheet, lead, [2], linewidths=0.6, linestyles="dashed")
-    for c in present.tolist() if count > 6 else ():
+    if count > 6:
+        _name_regions(ax, sheet, winner, confidence)
+
+
+def _name_regions(ax: Any, sheet: Sheet, winner: np.ndarray, confidence: np.ndarray) -> None:
+    """Largest first, at a confident and familiar spot; a name that would cover another is left off."""
+    areas, taken = np.bincount(winner.ravel()), list[tuple[float, float, int]]()
+    for c in np.argsort(-areas)[: np.sum(areas > winner.size / 500)].tolist():
         up, across = np.nonzero((winner == c) & (confidence >= np.median(confidence[winner == c])))
-        familiar = sheet.arrays["familiar"][up, across]
-        if len(up) > winner.size / 1000:
-            middle = [np.average(a, weights=familiar**3 + 1e-6) for a in (up, across)]
-            at = np.argmin(np.hypot(up - middle[0], across - middle[1]))
+        weights = sheet.arrays["familiar"][up, across] ** 3 + 1e-6
+        at = np.argmin(np.hypot(*(a - np.average(a, weights=weights) for a in (up, across))))
+        name, u, v = short(sheet.classes[c], 12), across[at] / len(winner), up[at] / len(winner)
+        if all(abs(v - v2) > 0.04 or abs(u - u2) > 0.011 * (len(name) + n) for u2, v2, n in taken):
+            taken.append((u, v, len(name)))
             ax.text(
-                sheet.centres[0][across[at]], sheet.centres[1][up[at]], short(sheet.classes[c], 12),
+                sheet.centres[0][across[at]], sheet.centres[1][up[at]], name,
                 ha="center", va="center", fontsize=8, zorder=6, clip_on=True,
                 path_effects=[withStroke(linewidth=2.2, foreground="white")],
             )  # fmt: skip

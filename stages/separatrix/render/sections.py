@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from separatrix.errors import listing
+from separatrix.errors import listing, quoted
 from separatrix.files import to_json
 from separatrix.render.document import Block, Bullets, Grid, Heading, Paragraph, Pictures, Replay
 from separatrix.render.results import Results
@@ -51,7 +51,7 @@ def _maps(results: Results, figures: Collection[str]) -> Iterator[Block]:
     text = SURFACES[facts["kind"]]
     for way, axis in zip(("Left to right", "Bottom to top"), facts["axes"], strict=True):
         verbs = {True: "rises", False: "falls", None: "changes"}
-        if changes := [f"{name!r} {verbs[up]}" for name, up in axis.get("changes", ())]:
+        if changes := [f"{quoted(name)} {verbs[up]}" for name, up in axis.get("changes", ())]:
             text += f" {way}: {', '.join(changes)}."
     text += (
         " Every pixel is the scored model's answer at a real input. Stronger colour means more "
@@ -85,7 +85,7 @@ def _proof(results: Results) -> str:
     proof, features = results.proof, results.features
     if "rows" in proof:
         sides = (
-            f"{results.classes[c]!r} rows "
+            f"{quoted(results.classes[c])} rows "
             + listing(sorted(proof["rows"][proof["y"] == c]), 12).replace("'", "")
             for c in results.findings["separability"]["pair"]
         )
@@ -104,7 +104,8 @@ def _proof(results: Results) -> str:
             for w, f in zip(weights, features, strict=True)
         )
         name = results.classes[proof["pairs"][0][0]]
-        return f"The proof: a training row is {name!r} exactly when {terms.removeprefix('+ ')} > {level:.5g} (rounded)."
+        rule = f"{terms.removeprefix('+ ')} > {level:.5g}"
+        return f"The proof: a training row is {quoted(name)} exactly when {rule} (rounded)."
     return (
         "The separating hyperplanes are kept in data/boundary/findings.npz."
         if proof
@@ -296,14 +297,14 @@ def _notes(results: Results) -> Iterator[Block]:
     how = (
         f"from {data['test_file']}"
         if data["test_file"]
-        else f"held out {how}" + f" {data['split_column']!r}" * bool(data["split_by"])
+        else f"held out {how}" + f" {quoted(data['split_column'])}" * bool(data["split_by"])
     )
     split = (
         f"Training rows: {results.train_rows:,}. Test rows: {data['test_rows']:,}"
         + f", {how}" * bool(data["test_rows"])
     )
     sizes = ", ".join(
-        f"{n!r} {count:,}"
+        f"{quoted(n)} {count:,}"
         for n, count in zip(results.classes, results.findings["class_rows"], strict=True)
     )
     yield Heading("Notes on the data")

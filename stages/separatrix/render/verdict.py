@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from separatrix.errors import listing
+from separatrix.errors import listing, quoted
 from separatrix.render.document import Paragraph
 from separatrix.render.results import Results
 
@@ -38,7 +38,7 @@ def _line(results: Results) -> Paragraph:
         elif rows <= 2 * (columns + 1):
             text += f" With {rows:,} rows to {columns:,} columns, most random labels would be separable too."
         return Paragraph(text, "Can a line do it? Yes.")
-    first, second = (repr(classes[c]) for c in found["pair"])
+    first, second = (quoted(classes[c]) for c in found["pair"])
     if found["separable"] is None:
         text = f"No proof either way was found for {first} and {second}: they all but touch, or the table is too wide."
         return Paragraph(text, "Can a line do it? Undecided.")
@@ -75,7 +75,7 @@ def _choice(results: Results) -> Paragraph:
     if chosen is None:
         largest = results.classes[results.findings["guessing"]["class"]]
         text = (
-            f"Nothing reliably beats always guessing the largest class, {largest!r}. Guessing has a "
+            f"Nothing reliably beats always guessing the largest class, {quoted(largest)}. Guessing has a "
             f"cross-validated {results.metric} of {verdict['guessing']:.1%}; the best model has {top:.1%}, "
             f"which on {results.searches[best]['search_rows']:,} rows is too small a lead or could be luck."
         )
@@ -101,7 +101,7 @@ def _quality(results: Results) -> Paragraph:
     text = (
         f"On {int(np.sum(sheet['confusion'])):,} {results.scored_on}, {NAMES[lead]} is right for "
         f"{sheet['accuracy']:.1%} (95% interval {interval(sheet['interval'])}); always guessing "
-        f"{results.classes[guess['class']]!r} gets {guess['accuracy']:.1%}."
+        f"{quoted(results.classes[guess['class']])} gets {guess['accuracy']:.1%}."
     )
     if results.metric == "balanced accuracy":
         text += (

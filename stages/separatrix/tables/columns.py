@@ -59,8 +59,11 @@ def infer(name: str, column: Any, train: np.ndarray, given: Dialect, table: Dial
     if cells.looks_dated(seen):
         dialect = given.otherwise(cells.evidence([column])).otherwise(table)
         return read_as(name, column, "date", dialect)
-    present = [cell for cell in cells.text(seen).to_pylist() if not is_missing(cell)]
-    if not present or any(NUMBER_LIKE.fullmatch(cell) for cell in present):
+    present = [cell for cell in cells.coded(seen)[1] if not is_missing(cell)]
+    # A few codes may look like numbers by chance, as 12e45678 does among hashes.
+    if cells.is_numeric(seen) or sum(
+        bool(NUMBER_LIKE.fullmatch(cell)) for cell in present
+    ) >= 0.3 * len(present):
         dialect = given.otherwise(cells.evidence([seen])).otherwise(table)
         parsed = read_as(name, column, "number", dialect)
         strays = train[parsed.stray[train]] if parsed.stray.any() else train[:0]

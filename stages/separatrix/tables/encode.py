@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from separatrix.errors import InputError, listing
+from separatrix.errors import InputError, listing, quoted
 from separatrix.tables import cells
 from separatrix.tables.cells import Dialect
 from separatrix.tables.columns import Column, read_as
@@ -176,10 +176,10 @@ class Recipe(NamedTuple):
 def doubts(stray: Mapping[str, int], unseen: Mapping[str, int]) -> list[str]:
     """Sentences on the counts of rows, by column, that could not be encoded as written."""
     return [
-        f"Rows with text in the number or date column {name!r}, read as missing: {count:,}."
+        f"Rows with text in the number or date column {quoted(name)}, read as missing: {count:,}."
         for name, count in stray.items()
     ] + [
-        f"Rows with a value of {name!r} that no training row has, encoded as none of its "
+        f"Rows with a value of {quoted(name)} that no training row has, encoded as none of its "
         f"categories: {count:,}."
         for name, count in unseen.items()
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from separatrix.errors import listing
+from separatrix.errors import listing, quoted
 from separatrix.tables.columns import Column, neighbour_agreement
 from separatrix.tables.dataset import Part
 from separatrix.tables.encode import CYCLES
@@ -24,7 +24,7 @@ def on_columns(left_out: Mapping[str, str], features: Sequence[Feature]) -> Iter
         yield f"The rarest values share one category in: {listing(names, 30)}."
     for date in (f for f in features if f.kind == "date"):
         parts = [f.kind for f in features if f.column == date.column and f.kind in CYCLES]
-        yield f"{date.name!r} is read as a date, and used as: {', '.join(['time passed', *parts])}."
+        yield f"{quoted(date.name)} is read as a date, and used as: {', '.join(['time passed', *parts])}."
 
 
 def on_giveaways(columns: Mapping[str, Column], train: np.ndarray, y: np.ndarray) -> Iterator[str]:
@@ -32,7 +32,7 @@ def on_giveaways(columns: Mapping[str, Column], train: np.ndarray, y: np.ndarray
     for name, column in columns.items():
         if neighbour_agreement(column.values[train[::every]], y[::every]) >= 0.95:
             yield (
-                f"{name!r} alone predicts the label almost perfectly. If it would not be known "
+                f"{quoted(name)} alone predicts the label almost perfectly. If it would not be known "
                 "in time for a real prediction, add it to data.drop."
             ) + " To predict later rows from earlier ones, set split.time." * (
                 column.kind == "date"
@@ -45,11 +45,11 @@ def on_classes(classes: list[str], train: Part, test: Part | None, folds: int = 
     for name, count, held in zip(classes, trained, tested, strict=True):
         rows = f"{count:,} row{'s' * int(count != 1)}"
         if not count:
-            yield f"Class {name!r} has no training rows, so no model can predict it."
+            yield f"Class {quoted(name)} has no training rows, so no model can predict it."
         elif not held:
-            yield f"Class {name!r} has {rows}, all kept for training; no test score covers it."
+            yield f"Class {quoted(name)} has {rows}, all kept for training; no test score covers it."
         elif count < folds:
-            yield f"Class {name!r} has only {rows} to train on, so its scores are rough."
+            yield f"Class {quoted(name)} has only {rows} to train on, so its scores are rough."
     if names := [name for name in classes if is_missing(name)]:
         yield f"{listing(names)} counts as a class. Blank those cells if they mean that there is no label."
     keys = [loosely(name) for name in classes]

@@ -51,7 +51,7 @@ def held_out(
     test = through < fraction
     if by and fraction and not test.any():
         test = keys == keys[through.argmin()]
-    return np.asarray(test & (through < 0.5) if fraction > 0.5 and test.all() else test)
+    return np.asarray(test)
 
 
 def sample(y: np.ndarray, size: int, rng: np.random.Generator, at_least: int = 10) -> np.ndarray:
