@@ -68,14 +68,19 @@ def test_the_score_sheet(seed, classes):
     assert np.array(sheet["precision"], float) == pytest.approx(precision, nan_ok=True)
 
 
-def test_the_test_of_chance_matches_chi_squared():
+def test_the_test_of_chance_is_chi_squared_at_twice_the_variance():
     rng = np.random.default_rng(0)
     y = rng.integers(2, size=4000)
     called = np.where(rng.random(4000) < 0.04, y, rng.integers(2, size=4000))
-    oracle = (
-        stats.chi2_contingency(metrics.confusion_matrix(y, called), correction=False).pvalue / 2
-    )
-    assert scores.chance_p(y, called, 2) == pytest.approx(oracle, rel=0.1)
+    chi = stats.chi2_contingency(metrics.confusion_matrix(y, called), correction=False).statistic
+    assert scores.chance_p(y, called, 2) == pytest.approx(stats.chi2.sf(chi / 2, 1) / 2, rel=0.1)
+
+
+def test_the_test_of_chance_holds_its_level_when_rows_predict_each_other():
+    """Rows in close pairs, each predicted by its partner, are cross-validation's worst case."""
+    labels = np.random.default_rng(0).integers(2, size=(4000, 200))
+    p = np.array([scores.chance_p(y, y[::-1], 2) for y in labels])
+    assert 0.025 < np.mean(p < 0.05) <= 0.055
 
 
 def test_calibration_recovers_a_known_temperature():

@@ -31,7 +31,8 @@ def fitted(folder, x, y, seed, **sections):
 def random_labels(folder, count=("200",)):
     """The default candidates; the network stops early, having nothing to learn."""
     recommended = 0
-    for seed in range(int(count[0])):
+    # The first 200 seeds set how many candidates count as one try, so they cannot test it.
+    for seed in range(200, 200 + int(count[0])):
         rng, (rows, width, shares) = np.random.default_rng(seed), SHAPES[seed % len(SHAPES)]
         verdict = fitted(
             folder,

@@ -76,9 +76,13 @@ def log_softmax(scores: np.ndarray) -> np.ndarray:
 
 
 def chance_p(y: np.ndarray, predicted: np.ndarray, classes: int) -> float:
-    """One-sided p that predictions unrelated to the labels agree this often (the test of kappa)."""
+    """One-sided p that cross-validated predictions of random labels agree with them this often.
+
+    It is the test of kappa at twice the variance: two close rows in different folds each predict
+    the other, so one lucky pair of labels counts twice.
+    """
     actual, called = (np.bincount(a, minlength=classes) / len(y) for a in (y, predicted))
     expected = actual @ called
-    variance = (expected + expected**2 - (actual * called) @ (actual + called)) / len(y)
+    variance = 2 * (expected + expected**2 - (actual * called) @ (actual + called)) / len(y)
     excess = np.mean(y == predicted) - expected - 0.5 / len(y)
     return erfc(excess / np.sqrt(2 * variance)) / 2 if variance > 1e-15 else 1.0
