@@ -78,6 +78,11 @@ def test_a_small_edit_recorded_in_the_lock_is_caught_by_the_rebuild(project):
             lambda root: edit(root / "reports/report.md", "do it? No.", "do it? Yes."),
             "report.md: Verdict",
         ),
+        (lambda root: edit(root / "reports/report.md", "help? Yes.", "help? Cannot tell."), None),
+        (
+            lambda root: edit(root / "reports/report.md", "help? Yes.", "help? No."),
+            "report.md: Verdict",
+        ),
         (
             lambda root: edit(root / "reports/report.md", "gets 50.0%", "gets 20.0%"),
             "report.md: Verdict",

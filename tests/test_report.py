@@ -28,9 +28,11 @@ from support import (
 )
 
 from separatrix import files, load
+from separatrix.boundary.surfaces import planes
 from separatrix.render import maps
 from separatrix.render.style import class_colours, png, report_style
 from separatrix.settings import MODELS
+from separatrix.tables.features import Feature
 
 ODD_CLASSES = ["<b>", "a|b", "$x$", "_hidden", "猫と犬", "</script>", "=1+1"]
 ODD_COLUMN = "$\\bad{ <i>*幅*</i>"
@@ -93,6 +95,17 @@ def test_a_class_apart_only_in_the_third_column_appears(tmp_path):
     _, text = on(tmp_path, x, y)
     assert set(files.load(tmp_path / files.MAPS)[1]["map/svm/winner"].ravel()) == {0, 1, 2, 3}
     assert re.search("a (flat plane|curved surface)", text)
+
+
+def test_rounding_does_not_mirror_a_plane():
+    rng = np.random.default_rng(0)
+    x, features = rng.normal(size=(200, 4)), [Feature(name, name, "number") for name in "abcd"]
+    logits = np.column_stack([x[:, 1], -x[:, 1]])
+    first, *others = (
+        planes(features, x, [logits + 1e-7 * rng.normal(size=logits.shape)])[1].place(x)
+        for _ in range(10)
+    )
+    assert all(np.allclose(first, other, atol=1e-4) for other in others)
 
 
 def test_digits_are_mapped_faithfully(tmp_path):

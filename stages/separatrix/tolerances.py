@@ -16,9 +16,11 @@ from PIL import Image
 
 SCORE = 0.02  # or this many scored rows, whichever is more
 SCORE_ROWS = 2.5
+NETWORK_ERRORS = 2  # standard errors: elsewhere its training takes another path altogether
 AGREEMENT = 0.06
 FIGURE = 0.05  # mean difference in colour between thumbnails, out of 1
 LEARNED_FIGURE = 0.15
+CURVE = "Does a curve help? "
 NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?(?:e[-+]\d+)?%?")
 # Which candidates were dropped, or which column comes ninth, can turn on a single row.
 DETAIL_SECTIONS = ("Errors", "Which columns matter", "Training and search")
@@ -31,7 +33,7 @@ class Difference(NamedTuple):
     now: str
 
 
-def _metrics(old: Path, new: Path, tolerance: float) -> Iterator[Difference]:
+def _metrics(old: Path, new: Path, tolerance: float, network: float) -> Iterator[Difference]:
     before, after = (
         {
             f"{group}.{key}": value
@@ -42,9 +44,9 @@ def _metrics(old: Path, new: Path, tolerance: float) -> Iterator[Difference]:
     )
     for key in {**before, **after}:
         a, b = before.get(key, "absent"), after.get(key, "absent")
-        allowed = (
-            max(tolerance, AGREEMENT) if tolerance and key.endswith("map_agreement") else tolerance
-        )
+        allowed = network if key.startswith("mlp.") else tolerance
+        if tolerance and key.endswith("map_agreement"):
+            allowed = max(network, AGREEMENT)
         if abs(a - b) > allowed if isinstance(a, float) and isinstance(b, float) else a != b:
             yield Difference(f"metrics.json: {key}", json.dumps(a), json.dumps(b))
 
@@ -71,6 +73,9 @@ def _essence(section: str, lines: list[str]) -> list[str]:
 
 
 def _alike(a: str, b: str, tolerance: float) -> bool:
+    if any(CURVE + "Cannot tell." in line for line in (a, b)):
+        # An interval's end can cross the threshold; a turn from yes to no takes more than that.
+        a, b = (line.partition(".**")[2] for line in (a, b))
     if NUMBER.sub("#", a) != NUMBER.sub("#", b):
         return False
     shares = [
@@ -121,6 +126,15 @@ def _figure(old: Path, new: Path, allowed: float) -> Iterator[Difference]:
         )
 
 
+def _score_tolerances(folder: Path) -> tuple[float, float]:
+    """For the convex models, and for the network."""
+    cells = json.loads((folder / "plots/confusion_mlp.json").read_bytes())
+    scored = sum(cell["rows"] for cell in cells)
+    right = json.loads((folder / "metrics.json").read_bytes())["mlp"]["test_accuracy"]
+    tolerance = max(SCORE, SCORE_ROWS / scored)
+    return tolerance, max(tolerance, NETWORK_ERRORS * (right * (1 - right) / scored) ** 0.5)
+
+
 def compare_reports(old: Path, new: Path, exact: bool) -> Iterator[Difference]:
     before, after = (
         {p.relative_to(f).as_posix() for p in f.glob("*/*") if p.suffix in (".png", ".json")}
@@ -128,12 +142,9 @@ def compare_reports(old: Path, new: Path, exact: bool) -> Iterator[Difference]:
     )
     for name in sorted(before ^ after):
         yield Difference(name, *(("absent", "present")[name in side] for side in (before, after)))
-    scored = sum(
-        cell["rows"] for cell in json.loads((new / "plots/confusion_svm.json").read_bytes())
-    )
-    tolerance = 0 if exact else max(SCORE, SCORE_ROWS / scored)
-    yield from _metrics(old / "metrics.json", new / "metrics.json", tolerance)
-    yield from _text(old / "report.md", new / "report.md", tolerance)
+    tolerance, network = (0, 0) if exact else _score_tolerances(new)
+    yield from _metrics(old / "metrics.json", new / "metrics.json", tolerance, network)
+    yield from _text(old / "report.md", new / "report.md", network)
     learned = any(
         "A learned surface" in (folder / "report.md").read_text("utf-8") for folder in (old, new)
     )

@@ -74,9 +74,8 @@ def _leading(matrix: np.ndarray, count: int) -> np.ndarray:
     for _ in range(8):
         basis = np.linalg.qr(matrix.T @ (matrix @ basis))[0]
     vectors = (basis @ np.linalg.svd(matrix @ basis, full_matrices=False)[2].T)[:, :count]
-    return np.asarray(
-        vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])])
-    )
+    # Not by the largest entry: two classes make it a tie, and rounding would mirror the map.
+    return np.asarray(vectors * np.copysign(1, np.sqrt(np.arange(len(vectors))) @ vectors))
 
 
 def planes(

@@ -156,7 +156,7 @@ def _dot(c: int, colours: np.ndarray, size: float, held: bool) -> dict[str, Any]
     return {
         "marker": marker(c),
         "color": colours[c],
-        "markersize": size,
+        "markersize": size * (1.25 if marker(c) in "^v<>*" else 1),  # for about equal areas
         "linestyle": "none",
     } | edge
 
