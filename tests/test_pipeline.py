@@ -127,3 +127,11 @@ def test_progress_shows_on_a_terminal_and_not_in_a_log(project):
     subprocess.run(["stty", "cols", "80", "rows", "24"], stdin=terminal, check=True)
     subprocess.run(command, cwd=project, stderr=terminal, check=True)
     assert b"perceptron search" in os.read(screen, 4096)
+
+
+def test_run_names_a_missing_table_before_anything_is_deleted(project):
+    set_params(project, QUICK | {"data.path": "nope.csv"})
+    before = contents(project, ".")
+    message = sh(project, "separatrix", "run", ok=False).stderr
+    assert "nope.csv does not exist. Correct data.path" in message
+    assert contents(project, ".") == before

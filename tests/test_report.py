@@ -4,6 +4,7 @@ import html
 import re
 import shutil
 import warnings
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -29,8 +30,10 @@ from support import (
 
 from separatrix import files, load
 from separatrix.boundary.surfaces import planes
+from separatrix.evaluation.comparison import judge
 from separatrix.render import maps
 from separatrix.render.style import class_colours, png, report_style
+from separatrix.render.verdict import _curve
 from separatrix.settings import MODELS
 from separatrix.tables.features import Feature
 
@@ -95,6 +98,19 @@ def test_a_class_apart_only_in_the_third_column_appears(tmp_path):
     _, text = on(tmp_path, x, y)
     assert set(files.load(tmp_path / files.MAPS)[1]["map/svm/winner"].ravel()) == {0, 1, 2, 3}
     assert re.search("a (flat plane|curved surface)", text)
+
+
+@pytest.mark.parametrize(
+    ("ends", "answer"),
+    [((0.02, 0.04), "Yes."), ((-0.03, 0.005), "No."), ((-0.01, 0.03), "Cannot tell.")],
+)
+def test_a_curve_does_not_help_when_no_gain_that_matters_is_plausible(ends, answer):
+    gain = np.mean(ends)
+    curve = {"gain": gain, "interval": ends, "outcome": judge(gain, *ends, 0.01)}
+    results = SimpleNamespace(
+        findings={"verdict": {"curve": curve, "margin": 0.01}}, metric="accuracy"
+    )
+    assert _curve(results).lead == f"Does a curve help? {answer}"
 
 
 def test_rounding_does_not_mirror_a_plane():

@@ -113,7 +113,11 @@ def find(given: Path | None) -> Path:
 
 def run(root: Path) -> int:
     # DVC deletes a stage's outputs before it starts, so a bad setting is best caught out here.
-    load_params(root / "params.yaml")
+    data = load_params(root / "params.yaml")["data"]
+    for key in ("path", "test"):
+        # A table that DVC tracks may yet come back from its cache.
+        if not any((root / f"{data[key]}{end}").exists() for end in ("", ".dvc")):
+            raise InputError(f"{data[key]} does not exist. Correct data.{key} in params.yaml.")
     return dvc(root, "repro").returncode
 
 

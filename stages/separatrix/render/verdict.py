@@ -55,17 +55,14 @@ def _curve(results: Results) -> Paragraph:
         return Paragraph(
             "These settings fit no straight boundary to compare with.", "Does a curve help?"
         )
-    answer = {
-        "better": "Yes.",
-        "worse": "No.",
-        "practically the same": "No.",
-        "cannot tell": "Cannot tell.",
-    }
+    # The question is one-sided: how much a curve might lose does not matter.
+    useless = curve["interval"][1] <= results.findings["verdict"]["margin"]
+    answer = "Yes." if curve["outcome"] == "better" else "No." if useless else "Cannot tell."
     text = (
         f"In cross-validated {results.metric}, the best curved boundary gains {points(curve)} "
         "over the best straight one."
     )
-    return Paragraph(text, f"Does a curve help? {answer[curve['outcome']]}")
+    return Paragraph(text, f"Does a curve help? {answer}")
 
 
 def _choice(results: Results) -> Paragraph:
