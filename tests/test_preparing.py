@@ -156,3 +156,16 @@ def test_a_bad_param_is_named_with_what_is_allowed(given, message):
 
 def test_whole_floats_count_as_whole_numbers():
     assert repr(params(mlp={"max_steps": 1e3})["mlp"]["max_steps"]) == "1000"
+
+
+@pytest.mark.parametrize("slip", ["NORTH", "North.", "Ｎｏｒｔｈ"])
+def test_a_rare_spelling_joins_the_common_one_and_common_ones_stay_apart(tmp_path, slip):
+    rng = np.random.default_rng(0)
+    values = {"side": ["North", "South"], "gene": ["AA", "Aa", "aa"], "label": ["x", "y"]}
+    frame = pd.DataFrame({name: rng.choice(words, 200) for name, words in values.items()})
+    clean = prepare_frame(tmp_path, frame)
+    frame.loc[frame.index[frame.side == "North"][:3], "side"] = slip
+    slipped = prepare_frame(tmp_path, frame)
+    assert [f.categories for f in slipped.features] == [values["side"], values["gene"]]
+    assert np.array_equal(slipped.train.x, clean.train.x)
+    assert any("spelled differently" in note for note in slipped.facts["notes"])

@@ -63,10 +63,31 @@ def _scale(present: np.ndarray, method: str) -> tuple[float, float, float]:
     return present.mean(), present.std() or 1.0, median
 
 
+def slips(column: Column, train: np.ndarray) -> list[int]:
+    """The rare values that are just another spelling of a common one, as BISCOE is of Biscoe.
+
+    Spellings that are both common stay apart: the genotypes AA, Aa and aa are three.
+    """
+    if column.kind != "category":
+        return []
+    counts = np.bincount(column.values[train], minlength=len(column.words))
+    usual = {
+        loosely(column.words[code]): counts[code]
+        for code in np.argsort(counts)
+        if counts[code] >= 10
+    }
+    return [
+        code
+        for code in np.flatnonzero((counts > 0) & (counts < 5)).tolist()
+        if usual.get(loosely(column.words[code]), 0) >= 10 * counts[code]
+    ]
+
+
 def fit_features(column: Column, train: np.ndarray, scale: str) -> list[Feature]:
     name, values = column.name, column.values[train]
     if column.kind == "category":
         counts = np.bincount(values, minlength=len(column.words))
+        counts[slips(column, train)] = 0
         common = np.flatnonzero(counts)
         ranked = sorted(common, key=lambda code: (-counts[code], column.words[code]))
         # Past the first thirty, a value needs a few rows to earn an input of its own.

@@ -7,7 +7,7 @@ import numpy as np
 from separatrix.errors import listing, quoted
 from separatrix.tables.columns import Column, neighbour_agreement
 from separatrix.tables.dataset import Part
-from separatrix.tables.encode import CYCLES
+from separatrix.tables.encode import CYCLES, slips
 from separatrix.tables.features import Feature
 from separatrix.tables.spellings import is_missing, loosely
 
@@ -25,6 +25,12 @@ def on_columns(left_out: Mapping[str, str], features: Sequence[Feature]) -> Iter
     for date in (f for f in features if f.kind == "date"):
         parts = [f.kind for f in features if f.column == date.column and f.kind in CYCLES]
         yield f"{quoted(date.name)} is read as a date, and used as: {', '.join(['time passed', *parts])}."
+
+
+def on_spellings(columns: Mapping[str, Column], train: np.ndarray) -> Iterator[str]:
+    for name, column in columns.items():
+        if words := [column.words[code] for code in slips(column, train)]:
+            yield f"Read as a common value of {quoted(name)} spelled differently: {listing(words)}."
 
 
 def on_giveaways(columns: Mapping[str, Column], train: np.ndarray, y: np.ndarray) -> Iterator[str]:

@@ -179,7 +179,7 @@ def prepare(data: dict[str, Any], split: dict[str, Any], seed: int, precision: s
 
     said = [*table.notes, *_unlabelled(len(y) - len(rows) - len(blank))]
     said += [*notes.on_columns(left_out, features), *notes.on_giveaways(columns, train, y[train])]
-    said += _doubts(encoded, rows)
+    said += [*notes.on_spellings(columns, train), *_doubts(encoded, rows)]
     recipe = Recipe(
         features,
         list(table.columns),
