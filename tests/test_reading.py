@@ -37,10 +37,11 @@ def as_text(rows, separator=",", blank="", comma=False, end="\n", quoting=csv.QU
         return blank if value is None else str(value).replace(".", "," if comma else ".")
 
     out = io.StringIO()
-    csv.writer(out, delimiter=separator, lineterminator=end, quoting=quoting).writerows(
+    # From Python 3.13 the writer refuses a line end that holds the separator.
+    csv.writer(out, delimiter=separator, lineterminator="\r\n", quoting=quoting).writerows(
         map(cell, row) for row in rows
     )
-    return out.getvalue()
+    return out.getvalue().replace("\r\n", end)
 
 
 def as_xlsx(rows):
