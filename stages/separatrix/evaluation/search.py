@@ -154,12 +154,12 @@ class Race:
             self.candidates += [Candidate(grid, values) for values in combinations]
         self.alive, entered = list(self.candidates), len(self.candidates)
         folds = [fold for fold in self.held if fold != SAMPLE]
-        # Under a balanced metric a fold is about as large as its rare classes make it.
-        large = 1 / np.sum(row_shares(self.y[self.held[0]], self.balanced) ** 2) > 499.5
         if SAMPLE in self.held and entered > 8:
             self.evaluate([SAMPLE])
             self.prune([SAMPLE], entered // 4)
         # Small folds say little each, so more of them are seen before anything is dropped.
+        # Under a balanced metric a fold is about as large as its rare classes make it.
+        large = 1 / np.sum(row_shares(self.y[self.held[0]], self.balanced) ** 2) > 499.5
         first, second = (1, 2) if large else (2, 5)
         for seen, places in (
             (first, max(entered // (6 if SAMPLE in self.held else 4), 3)),

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from separatrix.tables.features import Feature, spans
+from separatrix.tables.features import SQUASH_FROM, Feature, spans
 
 SECONDS_FOR_A_PROGRAM = 20
 ROUNDS = 60
@@ -147,7 +147,7 @@ def separability(
     bent = [
         (f, s.start)
         for f, s in zip(features, spans(features), strict=True)
-        if f.squash and reach[s.start] > 6
+        if f.squash and reach[s.start] > SQUASH_FROM
     ]
     planes, undecided = [], None
     for first, second in pairs:

@@ -116,11 +116,12 @@ def fit_kernel(rows: Rows, pairs: list[Duel], setting: Setting, previous: Fit | 
         solutions = _exact(
             x, pairs, kernel, setting, previous and previous.warm, largest_pair(rows.y)
         )
-    model = _expansion(rows, x, centre, kernel, pairs, solutions)
     if name == "linear":
         weights = [s.beta @ x[pair.at] for pair, s in zip(pairs, solutions, strict=True)]
         biases = [s.bias - w @ centre for s, w in zip(solutions, weights, strict=True)]
         model = planes(rows.classes, weights, biases)
+    else:
+        model = _expansion(rows, x, centre, kernel, pairs, solutions)
     result = summary(model, pairs, solutions)
     if approximate:
         return replace(result, facts=result.facts | {"rank": rank})

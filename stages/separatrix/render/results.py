@@ -1,6 +1,7 @@
 """Everything that the report reads, loaded from the earlier stages' files."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ class Results:
     def classes(self) -> list[str]:
         return list(self.data["classes"])
 
-    @property
+    @cached_property
     def features(self) -> list[Feature]:
         return [Feature(**feature) for feature in self.data["features"]]
 
@@ -46,7 +47,7 @@ class Results:
     def metric(self) -> str:
         return str(self.searches["svm"]["metric"]).replace("_", " ")
 
-    @property
+    @cached_property
     def rows(self) -> dict[str, np.ndarray]:
         """The rows that are drawn."""
         return {
