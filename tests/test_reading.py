@@ -222,7 +222,7 @@ GOOD = "a,b,label\n" + "1,2.5,x\n3,4.5,y\n5,1.5,x\n" * 4
         (GOOD, "lable", "no column 'lable'.*'label'"),
         (GOOD.replace("label", "kind"), None, "Likely: 'kind'"),
         ("label\nx\ny\nx\n", "label", "no column is left"),
-        (gzip.compress(GOOD.encode())[:-20], "label", "cannot be read"),
+        (gzip.compress(GOOD.encode(), mtime=0)[:-20], "label", "cannot be read"),
         (b"PK\x03\x04 not really", "label", "spreadsheet"),
         (b"PAR1 not really", "label", "cannot be read"),
         (bytes(range(256)) * 4, "label", "not (a table|text)"),
