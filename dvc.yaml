@@ -11,29 +11,29 @@ stages:
       - ${data.test}
       - stages/prepare.py
       - stages/separatrix/__init__.py
-      - stages/separatrix/errors.py
-      - stages/separatrix/files.py
-      - stages/separatrix/process.py
-      - stages/separatrix/settings.py
-      - stages/separatrix/stage.py
-      - stages/separatrix/tables/cells.py
-      - stages/separatrix/tables/columns.py
-      - stages/separatrix/tables/dataset.py
-      - stages/separatrix/tables/delimited.py
-      - stages/separatrix/tables/encode.py
-      - stages/separatrix/tables/features.py
-      - stages/separatrix/tables/formats.py
-      - stages/separatrix/tables/labels.py
-      - stages/separatrix/tables/layout.py
-      - stages/separatrix/tables/limits.py
-      - stages/separatrix/tables/notes.py
-      - stages/separatrix/tables/prepare.py
-      - stages/separatrix/tables/read.py
-      - stages/separatrix/tables/source.py
-      - stages/separatrix/tables/spellings.py
-      - stages/separatrix/tables/split.py
-      - stages/separatrix/tables/text_file.py
-      - stages/separatrix/threads.py
+      - stages/separatrix/core/errors.py
+      - stages/separatrix/core/files.py
+      - stages/separatrix/core/process.py
+      - stages/separatrix/core/threads.py
+      - stages/separatrix/encoding/columns.py
+      - stages/separatrix/encoding/encode.py
+      - stages/separatrix/encoding/labels.py
+      - stages/separatrix/encoding/notes.py
+      - stages/separatrix/encoding/split.py
+      - stages/separatrix/pipeline/params.py
+      - stages/separatrix/pipeline/prepare.py
+      - stages/separatrix/pipeline/stage.py
+      - stages/separatrix/reading/cells.py
+      - stages/separatrix/reading/delimited.py
+      - stages/separatrix/reading/formats.py
+      - stages/separatrix/reading/layout.py
+      - stages/separatrix/reading/limits.py
+      - stages/separatrix/reading/read.py
+      - stages/separatrix/reading/source.py
+      - stages/separatrix/reading/spellings.py
+      - stages/separatrix/reading/text_file.py
+      - stages/separatrix/records/dataset.py
+      - stages/separatrix/records/features.py
 
   train_perceptron:
     desc: Search and fit the perceptron
@@ -45,32 +45,32 @@ stages:
       - data/prepared/table.npz
       - stages/train_perceptron.py
       - stages/separatrix/__init__.py
-      - stages/separatrix/errors.py
-      - stages/separatrix/evaluation/calibration.py
-      - stages/separatrix/evaluation/cluster.py
-      - stages/separatrix/evaluation/scores.py
-      - stages/separatrix/evaluation/search.py
-      - stages/separatrix/evaluation/training.py
-      - stages/separatrix/evaluation/trials.py
-      - stages/separatrix/files.py
+      - stages/separatrix/assess/scores.py
+      - stages/separatrix/core/errors.py
+      - stages/separatrix/core/files.py
+      - stages/separatrix/core/process.py
+      - stages/separatrix/core/progress.py
+      - stages/separatrix/core/threads.py
+      - stages/separatrix/encoding/split.py
       - stages/separatrix/models/compiled_scores.py
       - stages/separatrix/models/family.py
       - stages/separatrix/models/model.py
       - stages/separatrix/models/perceptron.py
       - stages/separatrix/models/store.py
-      - stages/separatrix/process.py
-      - stages/separatrix/progress.py
-      - stages/separatrix/settings.py
-      - stages/separatrix/solvers/kernels.py
-      - stages/separatrix/solvers/layers.py
-      - stages/separatrix/solvers/logistic.py
+      - stages/separatrix/pipeline/params.py
+      - stages/separatrix/pipeline/stage.py
+      - stages/separatrix/records/dataset.py
+      - stages/separatrix/records/features.py
+      - stages/separatrix/search/cluster.py
+      - stages/separatrix/search/race.py
+      - stages/separatrix/search/training.py
+      - stages/separatrix/search/trials.py
+      - stages/separatrix/solvers/kernel/kernels.py
+      - stages/separatrix/solvers/linear/logistic.py
+      - stages/separatrix/solvers/network/layers.py
       - stages/separatrix/solvers/runtime.py
-      - stages/separatrix/solvers/textbook_descent.py
-      - stages/separatrix/stage.py
-      - stages/separatrix/tables/dataset.py
-      - stages/separatrix/tables/features.py
-      - stages/separatrix/tables/split.py
-      - stages/separatrix/threads.py
+      - stages/separatrix/solvers/textbook/descent.py
+      - stages/separatrix/tasks/calibration.py
 
   train_mlp:
     desc: Search and fit the neural network
@@ -82,32 +82,32 @@ stages:
       - data/prepared/table.npz
       - stages/train_mlp.py
       - stages/separatrix/__init__.py
-      - stages/separatrix/errors.py
-      - stages/separatrix/evaluation/calibration.py
-      - stages/separatrix/evaluation/cluster.py
-      - stages/separatrix/evaluation/scores.py
-      - stages/separatrix/evaluation/search.py
-      - stages/separatrix/evaluation/training.py
-      - stages/separatrix/evaluation/trials.py
-      - stages/separatrix/files.py
+      - stages/separatrix/assess/scores.py
+      - stages/separatrix/core/errors.py
+      - stages/separatrix/core/files.py
+      - stages/separatrix/core/process.py
+      - stages/separatrix/core/progress.py
+      - stages/separatrix/core/threads.py
+      - stages/separatrix/encoding/split.py
       - stages/separatrix/models/compiled_scores.py
       - stages/separatrix/models/family.py
       - stages/separatrix/models/mlp.py
       - stages/separatrix/models/model.py
       - stages/separatrix/models/store.py
-      - stages/separatrix/process.py
-      - stages/separatrix/progress.py
-      - stages/separatrix/settings.py
-      - stages/separatrix/solvers/kernels.py
-      - stages/separatrix/solvers/layers.py
-      - stages/separatrix/solvers/network.py
+      - stages/separatrix/pipeline/params.py
+      - stages/separatrix/pipeline/stage.py
+      - stages/separatrix/records/dataset.py
+      - stages/separatrix/records/features.py
+      - stages/separatrix/search/cluster.py
+      - stages/separatrix/search/race.py
+      - stages/separatrix/search/training.py
+      - stages/separatrix/search/trials.py
+      - stages/separatrix/solvers/kernel/kernels.py
+      - stages/separatrix/solvers/network/adam.py
+      - stages/separatrix/solvers/network/layers.py
       - stages/separatrix/solvers/runtime.py
-      - stages/separatrix/solvers/textbook_descent.py
-      - stages/separatrix/stage.py
-      - stages/separatrix/tables/dataset.py
-      - stages/separatrix/tables/features.py
-      - stages/separatrix/tables/split.py
-      - stages/separatrix/threads.py
+      - stages/separatrix/solvers/textbook/descent.py
+      - stages/separatrix/tasks/calibration.py
 
   train_svm:
     desc: Search and fit the support vector machine
@@ -119,14 +119,13 @@ stages:
       - data/prepared/table.npz
       - stages/train_svm.py
       - stages/separatrix/__init__.py
-      - stages/separatrix/errors.py
-      - stages/separatrix/evaluation/calibration.py
-      - stages/separatrix/evaluation/cluster.py
-      - stages/separatrix/evaluation/scores.py
-      - stages/separatrix/evaluation/search.py
-      - stages/separatrix/evaluation/training.py
-      - stages/separatrix/evaluation/trials.py
-      - stages/separatrix/files.py
+      - stages/separatrix/assess/scores.py
+      - stages/separatrix/core/errors.py
+      - stages/separatrix/core/files.py
+      - stages/separatrix/core/process.py
+      - stages/separatrix/core/progress.py
+      - stages/separatrix/core/threads.py
+      - stages/separatrix/encoding/split.py
       - stages/separatrix/models/compiled_scores.py
       - stages/separatrix/models/duels.py
       - stages/separatrix/models/family.py
@@ -134,24 +133,25 @@ stages:
       - stages/separatrix/models/model.py
       - stages/separatrix/models/store.py
       - stages/separatrix/models/svm.py
-      - stages/separatrix/process.py
-      - stages/separatrix/progress.py
-      - stages/separatrix/settings.py
-      - stages/separatrix/solvers/dual.py
-      - stages/separatrix/solvers/expansion.py
-      - stages/separatrix/solvers/interior.py
-      - stages/separatrix/solvers/kernels.py
-      - stages/separatrix/solvers/layers.py
-      - stages/separatrix/solvers/low_rank.py
+      - stages/separatrix/pipeline/params.py
+      - stages/separatrix/pipeline/stage.py
+      - stages/separatrix/records/dataset.py
+      - stages/separatrix/records/features.py
+      - stages/separatrix/search/cluster.py
+      - stages/separatrix/search/race.py
+      - stages/separatrix/search/training.py
+      - stages/separatrix/search/trials.py
+      - stages/separatrix/solvers/kernel/dual.py
+      - stages/separatrix/solvers/kernel/expansion.py
+      - stages/separatrix/solvers/kernel/kernels.py
+      - stages/separatrix/solvers/kernel/low_rank.py
+      - stages/separatrix/solvers/kernel/small_duals.py
+      - stages/separatrix/solvers/kernel/smo.py
+      - stages/separatrix/solvers/linear/interior.py
+      - stages/separatrix/solvers/network/layers.py
       - stages/separatrix/solvers/runtime.py
-      - stages/separatrix/solvers/small_duals.py
-      - stages/separatrix/solvers/smo.py
-      - stages/separatrix/solvers/textbook_hinge.py
-      - stages/separatrix/stage.py
-      - stages/separatrix/tables/dataset.py
-      - stages/separatrix/tables/features.py
-      - stages/separatrix/tables/split.py
-      - stages/separatrix/threads.py
+      - stages/separatrix/solvers/textbook/hinge.py
+      - stages/separatrix/tasks/calibration.py
 
   boundary:
     desc: Judge the models and map their boundaries
@@ -168,39 +168,39 @@ stages:
       - data/models/svm.npz
       - stages/boundary.py
       - stages/separatrix/__init__.py
+      - stages/separatrix/assess/comparison.py
+      - stages/separatrix/assess/familiarity.py
+      - stages/separatrix/assess/findings.py
+      - stages/separatrix/assess/importance.py
+      - stages/separatrix/assess/one_class.py
+      - stages/separatrix/assess/scores.py
+      - stages/separatrix/assess/separability.py
+      - stages/separatrix/assess/verdict.py
       - stages/separatrix/boundary/choice.py
       - stages/separatrix/boundary/grid.py
       - stages/separatrix/boundary/learned.py
       - stages/separatrix/boundary/maps.py
       - stages/separatrix/boundary/surfaces.py
-      - stages/separatrix/errors.py
-      - stages/separatrix/evaluation/comparison.py
-      - stages/separatrix/evaluation/familiarity.py
-      - stages/separatrix/evaluation/findings.py
-      - stages/separatrix/evaluation/importance.py
-      - stages/separatrix/evaluation/one_class.py
-      - stages/separatrix/evaluation/scores.py
-      - stages/separatrix/evaluation/separability.py
-      - stages/separatrix/evaluation/verdict.py
-      - stages/separatrix/files.py
+      - stages/separatrix/core/errors.py
+      - stages/separatrix/core/files.py
+      - stages/separatrix/core/process.py
+      - stages/separatrix/core/progress.py
+      - stages/separatrix/core/threads.py
+      - stages/separatrix/encoding/split.py
       - stages/separatrix/models/compiled_scores.py
       - stages/separatrix/models/model.py
       - stages/separatrix/models/store.py
-      - stages/separatrix/process.py
-      - stages/separatrix/progress.py
-      - stages/separatrix/settings.py
-      - stages/separatrix/solvers/dual.py
-      - stages/separatrix/solvers/expansion.py
-      - stages/separatrix/solvers/kernels.py
-      - stages/separatrix/solvers/layers.py
+      - stages/separatrix/pipeline/params.py
+      - stages/separatrix/pipeline/stage.py
+      - stages/separatrix/records/dataset.py
+      - stages/separatrix/records/features.py
+      - stages/separatrix/solvers/kernel/dual.py
+      - stages/separatrix/solvers/kernel/expansion.py
+      - stages/separatrix/solvers/kernel/kernels.py
+      - stages/separatrix/solvers/kernel/small_duals.py
+      - stages/separatrix/solvers/kernel/smo.py
+      - stages/separatrix/solvers/network/layers.py
       - stages/separatrix/solvers/runtime.py
-      - stages/separatrix/solvers/small_duals.py
-      - stages/separatrix/solvers/smo.py
-      - stages/separatrix/stage.py
-      - stages/separatrix/tables/dataset.py
-      - stages/separatrix/tables/features.py
-      - stages/separatrix/tables/split.py
-      - stages/separatrix/threads.py
 
   report:
     desc: Write the report, the metrics and the plot data
@@ -233,9 +233,12 @@ stages:
       - data/boundary/maps.npz
       - stages/report.py
       - stages/separatrix/__init__.py
-      - stages/separatrix/errors.py
-      - stages/separatrix/files.py
-      - stages/separatrix/process.py
+      - stages/separatrix/core/errors.py
+      - stages/separatrix/core/files.py
+      - stages/separatrix/core/process.py
+      - stages/separatrix/pipeline/params.py
+      - stages/separatrix/pipeline/stage.py
+      - stages/separatrix/records/features.py
       - stages/separatrix/render/charts.py
       - stages/separatrix/render/document.py
       - stages/separatrix/render/exports.py
@@ -248,6 +251,3 @@ stages:
       - stages/separatrix/render/sections.py
       - stages/separatrix/render/style.py
       - stages/separatrix/render/verdict.py
-      - stages/separatrix/settings.py
-      - stages/separatrix/stage.py
-      - stages/separatrix/tables/features.py

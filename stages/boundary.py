@@ -1,16 +1,16 @@
 """Stage: judge the three models, and map where each draws its boundary."""
 
-from separatrix.stage import running
+from separatrix.pipeline.stage import running
 
 with running("boundary") as params:
-    from separatrix import files
+    from separatrix.assess.findings import find
+    from separatrix.assess.one_class import fit_familiarity
     from separatrix.boundary.maps import draw_up
-    from separatrix.evaluation.findings import find
-    from separatrix.evaluation.one_class import fit_familiarity
+    from separatrix.core import files
+    from separatrix.core.progress import progress
     from separatrix.models.store import load_trained
-    from separatrix.progress import progress
-    from separatrix.settings import MODELS
-    from separatrix.tables.dataset import load_dataset
+    from separatrix.pipeline.params import MODELS
+    from separatrix.records.dataset import load_dataset
 
     dataset, seed = load_dataset(files.PREPARED), params["seed"]
     encoding = dataset.facts["encoding"]

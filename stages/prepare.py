@@ -1,11 +1,11 @@
 """Stage: read the table, choose its columns, split its rows and encode them."""
 
-from separatrix.stage import running
+from separatrix.pipeline.stage import running
 
 with running("prepare") as params:
     # Imported once the params have passed, so that a mistake in them is reported at once.
-    from separatrix import files
-    from separatrix.tables.prepare import prepare
+    from separatrix.core import files
+    from separatrix.pipeline.prepare import prepare
 
     dataset = prepare(params["data"], params["split"], params["seed"], params["precision"])
     dataset.save(files.PREPARED)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from separatrix.stage import running
+from separatrix.pipeline.stage import running
 
 with running("report") as params:
     from separatrix.render.report import write_report

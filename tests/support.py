@@ -15,9 +15,9 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_classification
 
-from separatrix import workspace
-from separatrix.settings import params_text, validate
-from separatrix.tables.prepare import prepare
+from separatrix.command import workspace
+from separatrix.pipeline.params import params_text, validate
+from separatrix.pipeline.prepare import prepare
 
 ROOT = Path(__file__).parents[1]
 RAW = ROOT / "data/raw"

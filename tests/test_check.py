@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageOps, PngImagePlugin
 from support import QUICK, contents, set_params, sh
 
-from separatrix.tolerances import compare_reports
+from separatrix.command.tolerances import compare_reports
 
 
 def edit(path, old, new):
@@ -50,8 +50,8 @@ def test_it_passes_on_another_machine_and_touches_nothing(project, machine):
         (lambda root: set_params(root, QUICK | {"svm.C": 3}), "params.yaml: svm.C"),
         (lambda root: edit(root / "data/raw/circles.txt", "0.", "1."), "data/raw/circles.txt"),
         (
-            lambda root: edit(root / "stages/separatrix/solvers/smo.py", "0.1 *", "0.2 *"),
-            "solvers/smo.py",
+            lambda root: edit(root / "stages/separatrix/solvers/kernel/smo.py", "0.1 *", "0.2 *"),
+            "solvers/kernel/smo.py",
         ),
     ],
 )

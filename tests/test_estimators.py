@@ -53,7 +53,9 @@ def test_the_callers_jax_settings_are_left_alone(tmp_path):
     script = """
 import os, jax, numpy as np
 before = dict(jax.config.values), dict(os.environ)
-from separatrix import MLP, SVM, Perceptron
+from separatrix import MLP
+from separatrix import SVM
+from separatrix import Perceptron
 x = np.random.default_rng(0).normal(size=(30, 2))
 for model in MLP(precision="float64"), SVM(), Perceptron():
     model.fit(x, x[:, 0] > 0).predict(x)

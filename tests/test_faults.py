@@ -11,8 +11,8 @@ import time
 import pytest
 from support import QUICK, STAGES, contents, environment, set_params, sh
 
-from separatrix import files
-from separatrix.process import compile_cache
+from separatrix.core import files
+from separatrix.core.process import compile_cache
 
 RESULTS = "reports", "data", "dvc.lock"
 # Loaded into each stage's process: it halts the chosen one just before its first output is named.
@@ -79,7 +79,7 @@ def test_an_interrupt_says_so_and_a_second_run_is_turned_away(project, committed
 
 
 @pytest.mark.parametrize(
-    "edited", ["params.yaml", "data/raw/circles.txt", "stages/separatrix/tables/split.py"]
+    "edited", ["params.yaml", "data/raw/circles.txt", "stages/separatrix/encoding/split.py"]
 )
 def test_an_edit_during_a_stage_fails_it(project, committed, edited):
     with halted(project, "prepare") as (run, flag):

@@ -14,7 +14,7 @@ import pytest
 from imports import sources
 from support import QUICK, ROOT, STAGES, commit, contents, environment, metrics, set_params, sh
 
-from separatrix.settings import OPTIONS, load_params, read_yaml
+from separatrix.pipeline.params import OPTIONS, load_params, read_yaml
 
 
 def repro(root):
@@ -76,7 +76,7 @@ def test_an_svm_setting_reruns_three_stages_and_shows_in_the_diffs(project, tmp_
 
 
 def test_editing_the_network_does_not_retrain_the_svm(project):
-    with (project / "stages/separatrix/solvers/network.py").open("a") as file:
+    with (project / "stages/separatrix/solvers/network/adam.py").open("a") as file:
         file.write("# edited\n")
     assert repro(project) == ["train_mlp"]
 

@@ -9,10 +9,11 @@ import pandas as pd
 import pytest
 from support import QUICK, RAW, build, metrics, sh, write_csv
 
-from separatrix import files, load, plot_boundary
-from separatrix.errors import InputError
-from separatrix.settings import MODELS
-from separatrix.tables.dataset import load_dataset
+from separatrix import load, plot_boundary
+from separatrix.core import files
+from separatrix.core.errors import InputError
+from separatrix.pipeline.params import MODELS
+from separatrix.records.dataset import load_dataset
 
 PENGUINS = pd.read_csv(RAW / "penguins.csv")
 FORMAT_1 = Path(__file__).parent / "fixtures/format_1"

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from support import SHARED, needs_shared, params, prepared, write_csv
 
-from separatrix.errors import InputError
-from separatrix.tables import split
+from separatrix.core.errors import InputError
+from separatrix.encoding import split
 
 
 @pytest.fixture

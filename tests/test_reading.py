@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from sklearn.datasets import dump_svmlight_file
 from support import SHARED, lay_out, manifest, needs_shared, prepared, sh, write_csv
 
-from separatrix.errors import InputError
-from separatrix.tables import delimited
-from separatrix.tables.features import spans
+from separatrix.core.errors import InputError
+from separatrix.reading import delimited
+from separatrix.records.features import spans
 
 WHOLE = {"test_fraction": 0}
 WORDS = ["café", "Zürich", "New York", "a,b", "x;y", 'say "hi"', "plain"]

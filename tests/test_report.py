@@ -28,14 +28,15 @@ from support import (
     write_csv,
 )
 
-from separatrix import files, load
+from separatrix import load
+from separatrix.assess.comparison import judge
 from separatrix.boundary.surfaces import planes
-from separatrix.evaluation.comparison import judge
+from separatrix.core import files
+from separatrix.pipeline.params import MODELS
+from separatrix.records.features import Feature
 from separatrix.render import maps
 from separatrix.render.style import class_colours, png, report_style
 from separatrix.render.verdict import _curve
-from separatrix.settings import MODELS
-from separatrix.tables.features import Feature
 
 ODD_CLASSES = ["<b>", "a|b", "$x$", "_hidden", "猫と犬", "</script>", "=1+1"]
 ODD_COLUMN = "$\\bad{ <i>*幅*</i>"

@@ -8,13 +8,13 @@ import pytest
 from sklearn.datasets import load_wine, make_moons
 from support import RAW, SHARED, blobs, environment, needs_shared, params, prepared, table_of
 
-from separatrix.errors import InputError
-from separatrix.evaluation.training import train
-from separatrix.evaluation.trials import SCHEDULER
-from separatrix.evaluation.verdict import recommend
+from separatrix.assess.verdict import recommend
+from separatrix.core.errors import InputError
 from separatrix.models.mlp import MLP
 from separatrix.models.perceptron import PERCEPTRON
 from separatrix.models.svm import SVM
+from separatrix.search.training import train
+from separatrix.search.trials import SCHEDULER
 
 FAMILIES = PERCEPTRON, MLP, SVM
 FIXED = {"mlp": {"hidden": [32], "weight_decay": 1}, "svm": {"kernel": "rbf", "C": 1, "gamma": 0.1}}
@@ -185,6 +185,6 @@ def test_a_scheduler_that_is_gone_is_named(monkeypatch):
     with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as local:
         address = local.scheduler_address
     monkeypatch.setenv(SCHEDULER, address)
-    monkeypatch.setattr("separatrix.evaluation.cluster.CONNECT_SECONDS", 1)
+    monkeypatch.setattr("separatrix.search.cluster.CONNECT_SECONDS", 1)
     with pytest.raises(InputError, match=f"{address}, but no Dask scheduler answers"):
         train(PERCEPTRON, prepared(RAW / "moons.csv"), params())

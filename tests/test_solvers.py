@@ -18,10 +18,10 @@ from sklearn.svm import SVC, OneClassSVM
 from support import RAW, SHARED, blobs, needs_shared
 
 from separatrix import MLP, SVM, Perceptron
-from separatrix.evaluation.one_class import one_class_svm
+from separatrix.assess.one_class import one_class_svm
 from separatrix.models.family import Diverged
-from separatrix.solvers import dual
-from separatrix.solvers.kernels import Kernel
+from separatrix.solvers.kernel import dual
+from separatrix.solvers.kernel.kernels import Kernel
 
 X, Y = blobs(120, flip_y=0.1)
 PROBLEMS = {

@@ -10,13 +10,13 @@ from sklearn.inspection import permutation_importance as peer_importance
 from support import blobs
 
 from separatrix import Perceptron
-from separatrix.evaluation import comparison, scores
-from separatrix.evaluation.calibration import sharpness
-from separatrix.evaluation.importance import permutation_importance
-from separatrix.evaluation.one_class import fit_familiarity
-from separatrix.evaluation.separability import Overlap, decide, overlaps, separability
-from separatrix.evaluation.verdict import recommend
-from separatrix.tables.features import Feature
+from separatrix.assess import comparison, scores
+from separatrix.assess.importance import permutation_importance
+from separatrix.assess.one_class import fit_familiarity
+from separatrix.assess.separability import Overlap, decide, overlaps, separability
+from separatrix.assess.verdict import recommend
+from separatrix.records.features import Feature
+from separatrix.tasks.calibration import sharpness
 
 SEEDS = st.integers(0, 10**6)
 

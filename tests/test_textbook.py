@@ -6,8 +6,9 @@ import pytest
 from sklearn.datasets import make_circles
 from support import RAW, build
 
-from separatrix import MLP, SVM, Perceptron, files
-from separatrix.solvers.textbook_descent import network_loss, network_start
+from separatrix import MLP, SVM, Perceptron
+from separatrix.core import files
+from separatrix.solvers.textbook.descent import network_loss, network_start
 
 TABLE = np.loadtxt(RAW / "circles.txt", skiprows=1)
 X, Y = TABLE[:, :2], TABLE[:, 2].astype(int)

@@ -9,9 +9,9 @@ import sys
 import pytest
 from support import QUICK, RAW, ROOT, commit, contents, environment, metrics, set_params, sh
 
-from separatrix import workspace
-from separatrix.errors import InputError
-from separatrix.settings import load_params, read_yaml
+from separatrix.command import workspace
+from separatrix.core.errors import InputError
+from separatrix.pipeline.params import load_params, read_yaml
 
 UV = shutil.which("uv") or shutil.which("uv", path=os.path.join(sys.base_prefix, "bin"))
 needs_uv = pytest.mark.skipif(not UV, reason="uv is not installed")

@@ -5,11 +5,11 @@ from typing import Any
 
 # Loaded on first use, so that a stage imports, and depends on, only what it needs.
 _HOMES = {
-    "Perceptron": "estimators",
-    "MLP": "estimators",
-    "SVM": "estimators",
-    "plot_boundary": "notebook",
-    "load": "predictor",
+    "Perceptron": "api.estimators",
+    "MLP": "api.estimators",
+    "SVM": "api.estimators",
+    "plot_boundary": "api.plotting",
+    "load": "api.predictor",
 }
 __all__ = list(_HOMES)
 

@@ -24,8 +24,8 @@ TABLES = (
 def agreement(folder, tables=TABLES):
     from separatrix.boundary.choice import choose_surface
     from separatrix.boundary.grid import window_around
-    from separatrix.evaluation.training import train
     from separatrix.models import mlp, perceptron, svm
+    from separatrix.search.training import train
 
     header("Table", "Surface", "Cold s", "Warm s", "Perceptron", "Network", "SVM")
     for name in tables:

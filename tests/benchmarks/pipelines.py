@@ -11,7 +11,7 @@ import pyarrow.csv
 from harness import HERE, arrays, header, measured, process, row, summary, table
 from support import RAW, STAGES, blobs, lay_out, manifest, metrics, sh
 
-from separatrix.settings import MODELS
+from separatrix.pipeline.params import MODELS
 
 TUNING = "twonorm", "satimage", "occupancy", "mammography", "magic04"
 SMALL = (
@@ -36,7 +36,7 @@ SMALL += (
 VERDICT_ALONE = """
 import runpy, sys
 sys.path.insert(0, "stages")
-from separatrix.stage import running
+from separatrix.pipeline.stage import running
 with running("boundary"):
     from separatrix.boundary import maps
     maps.draw_up = lambda *_: sys.exit()
@@ -116,9 +116,9 @@ def quality(folder, tables=SMALL):
     """Small tables, where only the scores are of interest."""
     from support import params, prepared
 
-    from separatrix.evaluation.scores import row_shares
-    from separatrix.evaluation.training import train
+    from separatrix.assess.scores import row_shares
     from separatrix.models import mlp, perceptron, svm
+    from separatrix.search.training import train
 
     header("Table", "Scores", "Peer's scores")
     gaps = []

@@ -6,10 +6,10 @@ import numpy as np
 from harness import header, row
 from support import params, prepared, table_of
 
-from separatrix.evaluation.scores import wilson
-from separatrix.evaluation.training import train
-from separatrix.evaluation.verdict import recommend
+from separatrix.assess.scores import wilson
+from separatrix.assess.verdict import recommend
 from separatrix.models import mlp, perceptron, svm
+from separatrix.search.training import train
 
 FAMILIES = perceptron.PERCEPTRON, mlp.MLP, svm.SVM
 # Rows, columns and class shares; few shapes, so that each compiles once.

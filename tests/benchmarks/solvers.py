@@ -75,7 +75,7 @@ def textbook(folder):
     from support import RAW
 
     from separatrix import MLP
-    from separatrix.solvers.textbook_descent import network_start
+    from separatrix.solvers.textbook.descent import network_start
 
     table = np.loadtxt(RAW / "circles.txt", skiprows=1)
     x, y = table[:, :2], table[:, 2].astype(int)

@@ -7,7 +7,7 @@ import numpy as np
 
 from separatrix.boundary.surfaces import Surface, planes, standardiser, through_columns
 from separatrix.models.model import Model, softmax
-from separatrix.tables.features import Feature, spans
+from separatrix.records.features import Feature, spans
 
 FIT_CELLS = 4_000_000
 FAITHFUL = 0.975  # a plane this good is taken without trying to learn a surface

@@ -17,9 +17,9 @@ from jax import Array, lax
 from separatrix.boundary.surfaces import Surface, standardiser
 from separatrix.models.compiled_scores import add_up
 from separatrix.models.model import Form, Model, class_scores, outputs, softmax
-from separatrix.solvers.layers import forward, glorot
+from separatrix.records.features import Feature, snapped, spans
+from separatrix.solvers.network.layers import forward, glorot
 from separatrix.solvers.runtime import OWN_SUMS, compiled, on_host
-from separatrix.tables.features import Feature, snapped, spans
 
 STEPS = 2000
 BATCH = 128

@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from separatrix import files
+from separatrix.assess.familiarity import Familiarity
+from separatrix.assess.importance import permutation_importance
 from separatrix.boundary.choice import choose_surface, describe_axes
 from separatrix.boundary.grid import Window, paint, survey, window_around
 from separatrix.boundary.surfaces import Surface, through_columns
-from separatrix.errors import InputError, listing
-from separatrix.evaluation.familiarity import Familiarity
-from separatrix.evaluation.importance import permutation_importance
+from separatrix.core import files
+from separatrix.core.errors import InputError, listing
+from separatrix.encoding import split
 from separatrix.models.model import Model
 from separatrix.models.store import Trained
-from separatrix.tables import split
-from separatrix.tables.dataset import Dataset
-from separatrix.tables.features import Feature
+from separatrix.records.dataset import Dataset
+from separatrix.records.features import Feature
 
 MAX_SHOWN = 3000  # the most that `report.max_points` allows
 MAX_JUDGED = 10_000  # test rows behind `map_agreement`

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from separatrix.tables.features import Feature, snapped, spans
+from separatrix.records.features import Feature, snapped, spans
 
 
 class Surface(NamedTuple):

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from jax import Array, lax
 
+from separatrix.core.threads import in_threads
 from separatrix.models.model import Arrays, Form, class_scores, numpy_scores, outputs
-from separatrix.solvers.kernels import TILE_ROWS, Kernel
+from separatrix.solvers.kernel.kernels import TILE_ROWS, Kernel
 from separatrix.solvers.runtime import compiled, on_device, pad
-from separatrix.threads import in_threads
 
 
 def add_up(part: Callable[[Any], Array], slots: Array, count: Any, total: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 
 from separatrix.models.family import Fit, Rows
 from separatrix.models.model import Form, Model
-from separatrix.solvers import dual
+from separatrix.solvers.kernel import dual
 from separatrix.solvers.runtime import Status, worst
 
 INTERIOR_STEPS = 500

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from separatrix.errors import InputError
+from separatrix.core.errors import InputError
 from separatrix.models.model import Arrays, Model
 from separatrix.solvers.runtime import Status
 

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from separatrix.core.threads import in_threads
+from separatrix.encoding import split
 from separatrix.models.duels import (
     INTERIOR_STEPS,
     Duel,
@@ -17,10 +19,8 @@ from separatrix.models.duels import (
 )
 from separatrix.models.family import Fit, Rows, Setting, float_type
 from separatrix.models.model import Form, Model
-from separatrix.solvers import dual, low_rank, small_duals
-from separatrix.solvers.kernels import Kernel
-from separatrix.tables import split
-from separatrix.threads import in_threads
+from separatrix.solvers.kernel import dual, low_rank, small_duals
+from separatrix.solvers.kernel.kernels import Kernel
 
 LOW_RANK_WORK = 1.3e10  # rows × rank², summed over the pairs: about half a second a step
 

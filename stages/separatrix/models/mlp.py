@@ -4,9 +4,9 @@ import numpy as np
 
 from separatrix.models.family import Family, Fit, Grid, Rows, Setting, float_type, frames, grid
 from separatrix.models.model import Form, Model, layer_arrays
-from separatrix.solvers import network
-from separatrix.solvers.layers import glorot
-from separatrix.solvers.textbook_descent import descend, network_loss, network_start
+from separatrix.solvers.network import adam
+from separatrix.solvers.network.layers import glorot
+from separatrix.solvers.textbook.descent import descend, network_loss, network_start
 
 
 def fit(rows: Rows, setting: Setting, previous: Fit | None = None) -> Fit:
@@ -17,10 +17,10 @@ def fit(rows: Rows, setting: Setting, previous: Fit | None = None) -> Fit:
     if batch == "auto":
         batch = 64 if len(rows.x) < 1000 else 200 if len(rows.x) < 100_000 else 512
     batch = min(batch, len(rows.x))
-    schedule = network.Schedule(setting["rate"], batch, setting["max_steps"], setting["tol"])
+    schedule = adam.Schedule(setting["rate"], batch, setting["max_steps"], setting["tol"])
     if setting["epochs"] is not None:
         schedule = schedule._replace(max_steps=-(-setting["epochs"] * used // batch), tol=0)
-    history = network.solve(
+    history = adam.solve(
         rows.x,
         rows.y,
         rows.weight,

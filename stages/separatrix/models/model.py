@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from separatrix.solvers.kernels import TILE_ROWS, TILE_SUPPORT, Kernel
-from separatrix.solvers.layers import Layers, forward
-from separatrix.threads import in_threads
+from separatrix.core.threads import in_threads
+from separatrix.solvers.kernel.kernels import TILE_ROWS, TILE_SUPPORT, Kernel
+from separatrix.solvers.network.layers import Layers, forward
 
 Arrays = dict[str, Any]
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from separatrix.errors import InputError
+from separatrix.core.errors import InputError
 from separatrix.models.family import Family, Fit, Grid, Rows, Setting, float_type, frames, grid
 from separatrix.models.model import Form, Model, with_products
-from separatrix.solvers import logistic
-from separatrix.solvers.textbook_descent import descend, perceptron_loss
+from separatrix.solvers.linear import logistic
+from separatrix.solvers.textbook.descent import descend, perceptron_loss
 
 MAX_PRODUCT_CELLS = 200_000_000
 

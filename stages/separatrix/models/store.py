@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from separatrix import files
-from separatrix.errors import InputError
+from separatrix.core import files
+from separatrix.core.errors import InputError
 from separatrix.models.model import Arrays, Form, Model
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from separatrix.core.threads import in_threads
 from separatrix.models.duels import (
     INTERIOR_STEPS,
     Duel,
@@ -13,11 +14,11 @@ from separatrix.models.duels import (
 )
 from separatrix.models.family import Family, Fit, Grid, Rows, Setting, float_type, grid
 from separatrix.models.kernel_svm import fit_kernel
-from separatrix.solvers import dual, interior
-from separatrix.solvers.kernels import natural_gamma
+from separatrix.solvers.kernel import dual
+from separatrix.solvers.kernel.kernels import natural_gamma
+from separatrix.solvers.linear import interior
 from separatrix.solvers.runtime import Status
-from separatrix.solvers.textbook_hinge import hinge_descent
-from separatrix.threads import in_threads
+from separatrix.solvers.textbook.hinge import hinge_descent
 
 
 def fit(rows: Rows, setting: Setting, previous: Fit | None = None) -> Fit:

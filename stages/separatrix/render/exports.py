@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from separatrix.files import to_json
+from separatrix.core.files import to_json
 from separatrix.render.results import Results
 
 

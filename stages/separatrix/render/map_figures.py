@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from separatrix.records.features import Feature
 from separatrix.render import maps
 from separatrix.render.maps import Sheet
 from separatrix.render.style import GREY, INK, MODEL_COLOURS, TITLES, class_colours, panel
-from separatrix.tables.features import Feature
 
 SIDE = 3.3  # inches
 LINE = 0.165

@@ -10,12 +10,12 @@ import jinja2
 import numpy as np
 from PIL import Image
 
-from separatrix import files
+from separatrix.core import files
+from separatrix.records.features import spans
 from separatrix.render.document import Block
 from separatrix.render.maps import tint
 from separatrix.render.results import Results
 from separatrix.render.style import TITLES, class_colours, short
-from separatrix.tables.features import spans
 
 IMAGE_BYTES = 1_400_000  # with a third more for base64, this leaves room for the rows under 3 MB
 VALUES_SHOWN = 12

@@ -8,7 +8,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from separatrix import files
+from separatrix.core import files
 from separatrix.render import charts, exports, map_figures
 from separatrix.render.document import markdown
 from separatrix.render.maps import marks_for

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from separatrix import files
+from separatrix.core import files
+from separatrix.pipeline.params import MODELS
+from separatrix.records.features import Feature
 from separatrix.render.maps import Sheet
-from separatrix.settings import MODELS
-from separatrix.tables.features import Feature
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from separatrix.errors import listing, quoted
-from separatrix.files import to_json
+from separatrix.core.errors import listing, quoted
+from separatrix.core.files import to_json
+from separatrix.pipeline.params import NO_TEST_FILE, OPTIONS
 from separatrix.render.document import Block, Bullets, Grid, Heading, Paragraph, Pictures, Replay
 from separatrix.render.results import Results
 from separatrix.render.style import TITLES
 from separatrix.render.verdict import NAMES, interval, verdict
-from separatrix.settings import NO_TEST_FILE, OPTIONS
 
 UNDEFINED = "–"
 SURFACES = {

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from separatrix.errors import listing, quoted
+from separatrix.core.errors import listing, quoted
 from separatrix.render.document import Paragraph
 from separatrix.render.results import Results
 

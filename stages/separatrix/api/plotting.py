@@ -1,0 +1,157 @@
+"""The report's map for a fitted model, in one line."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+from separatrix.api.predictor import Predictor
+from separatrix.assess.one_class import fit_familiarity
+from separatrix.boundary.choice import choose_surface
+from separatrix.boundary.maps import MAX_JUDGED, view
+from separatrix.core.errors import InputError, listing
+from separatrix.encoding import split
+from separatrix.encoding.labels import match_classes
+from separatrix.models.model import Form, Model
+from separatrix.pipeline.params import OPTIONS, checked
+from separatrix.reading.formats import as_text
+from separatrix.reading.read import from_frame
+from separatrix.records.features import Feature
+from separatrix.render import maps
+from separatrix.render.style import literal_text
+
+
+@dataclass(frozen=True)
+class Opaque(Model):
+    """Any other classifier. It can be asked for scores, but no surface can be learned through it."""
+
+    estimator: Any = None
+    names: Any = None
+
+    def scores(self, x: np.ndarray, exact: bool = False) -> np.ndarray:
+        table = x if self.names is None else pd.DataFrame(x, columns=self.names)
+        if not hasattr(self.estimator, "decision_function"):
+            return np.log(np.maximum(self.estimator.predict_proba(table), 1e-6))
+        scores = np.asarray(self.estimator.decision_function(table))
+        return np.column_stack([-scores, scores]) / 2 if scores.ndim == 1 else scores
+
+
+def _numbers(X: Any) -> tuple[np.ndarray, list[Feature]]:
+    frame = pd.DataFrame(X).infer_objects()
+    if texts := [name for name, kind in frame.dtypes.items() if kind.kind not in "iufb"]:
+        raise InputError(
+            f"Column {listing(texts)} is not numeric. Encode it, or pass load(workspace) as the model."
+        )
+    x = frame.to_numpy(float)
+    names = [name if isinstance(name, str) else f"x{name}" for name in frame.columns]
+    return np.where(np.isnan(x), np.nanmedian(x, axis=0), x), [
+        Feature(n, n, "number") for n in names
+    ]
+
+
+def _unwrap(model: Any, X: Any) -> tuple[Model, np.ndarray, list[Feature], list[str]]:
+    """A model of plain inputs, those inputs, what they stand for, and the classes."""
+    if isinstance(model, Predictor):
+        x = np.concatenate([part.x for part in model.encode(iter([from_frame(pd.DataFrame(X))]))])
+        return model.model(), x, model.recipe.features, model.classes
+    model = getattr(model, "best_estimator_", model)
+    if not hasattr(model, "classes_"):
+        raise InputError("The model is not a fitted classifier. Call its fit method first.")
+    if (
+        hasattr(model, "steps")
+        and hasattr(model[-1], "model_")
+        and np.shape(X)[1] > 2
+        and len(model) > 1
+    ):
+        # Past two columns the axes have no units to keep, so the map is made after the transforms.
+        inputs = np.asarray(model[:-1].transform(X))
+        named = all(hasattr(step, "get_feature_names_out") for _, step in model.steps[:-1])
+        model, X = (
+            model[-1],
+            pd.DataFrame(inputs, columns=model[:-1].get_feature_names_out() if named else None),
+        )
+    names, classes = (
+        getattr(model, "feature_names_in_", None),
+        [as_text(c) for c in model.classes_.tolist()],
+    )
+    x, features = _numbers(X[names] if names is not None and hasattr(X, "columns") else X)
+    if x.shape[1] != getattr(model, "n_features_in_", x.shape[1]):
+        raise InputError(
+            f"X has {x.shape[1]} columns, but the model was fitted on {model.n_features_in_}."
+        )
+    inner = getattr(model, "model_", None)
+    return (
+        inner
+        if isinstance(inner, Model)
+        else Opaque(Form(len(classes)), {}, 1.0, None, model, names),
+        x,
+        features,
+        classes,
+    )
+
+
+def plot_boundary(
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    ax: Any = None,
+    resolution: int = 201,
+    surface: str = "auto",
+    seed: int = 0,
+) -> Any:
+    """Draw where a fitted model puts its boundary among the rows `X` with labels `y`; returns the Axes.
+
+    `model` is a separatrix estimator, a pipeline or search around one, another scikit-learn
+    classifier, or `load(workspace)`. `surface` and `resolution` are as in `params.yaml`.
+    """
+    resolution, surface = (
+        checked("boundary.resolution", resolution),
+        checked("boundary.surface", surface),
+    )
+    inner, x, features, classes = _unwrap(model, X)
+    labels = from_frame(pd.DataFrame({"y": np.ravel(y)})).columns["y"]
+    if len(labels) != len(x):
+        raise InputError(f"X has {len(x):,} rows but y has {len(labels):,}.")
+    codes, rng = match_classes("y", labels, classes), np.random.default_rng(seed)
+    x, codes = x[codes >= 0], codes[codes >= 0]
+    shown, judged = (
+        split.sample(codes, OPTIONS["report.max_points"].default, rng),
+        x[split.sample(codes, MAX_JUDGED, rng)],
+    )
+
+    chosen = choose_surface(
+        features, x, [inner], "plane" if isinstance(inner, Opaque) else surface, seed
+    )
+    facts, arrays, _ = view(
+        chosen, features, {"model": inner}, fit_familiarity(x, features, seed), x[shown], judged,
+        {"model": inner.predict(judged)}, OPTIONS["boundary.padding"].default, resolution,
+    )  # fmt: skip
+    sheet = maps.Sheet(facts, arrays, classes, codes[shown], np.zeros(len(shown), bool))
+    margins = inner.form.duels and chosen.kind == "columns"
+    marks = maps.marks_for(sheet, "model", inner.predict(x[shown]), None)
+
+    ax = ax or plt.subplots(layout="constrained")[1]
+    with matplotlib.rc_context(literal_text()):
+        maps.regions(ax, sheet, "model", margins)
+        maps.rows(ax, sheet, marks)
+        maps.frame(ax, sheet)
+        entries = [
+            entry
+            for legend in maps.legend_entries(sheet, marks, margins)
+            for entry in legend.items()
+        ]
+        names, handles = zip(*entries, strict=True)
+        ax.legend(
+            handles,
+            names,
+            loc="upper left",
+            bbox_to_anchor=(1, 1),
+            frameon=False,
+            ncols=len(names) // 18 + 1,
+        )
+        ax.set_title(maps.agreement_line(sheet, "model"), fontsize="medium")
+    return ax

@@ -1,0 +1,174 @@
+"""Cross-validated search as a race: all candidates meet the first folds, and only the good go on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import product
+
+import numpy as np
+
+from separatrix.assess.scores import row_shares
+from separatrix.models.family import Diverged, Family, Grid, Setting
+from separatrix.search.trials import Job, Runner, Trial
+
+SAMPLE = -1  # stands for the first fold with only a sample of its training rows
+WIDEN_AT_MOST = 1000  # times the end of an automatic list
+
+
+@dataclass(eq=False)
+class Candidate:
+    grid: Grid
+    values: Setting  # one for each of the grid's axes
+    trials: dict[int, Trial] = field(default_factory=dict)  # by fold
+    diverged: bool = False
+
+    @property
+    def setting(self) -> Setting:
+        return self.grid.fixed | self.values
+
+    @property
+    def straight(self) -> bool:
+        return any(trial.straight for trial in self.trials.values())
+
+
+@dataclass
+class Race:
+    family: Family
+    y: np.ndarray
+    train: dict[int, np.ndarray]  # masks by fold, with SAMPLE on a large table
+    held: dict[int, np.ndarray]
+    balanced: bool
+    run: Runner
+    candidates: list[Candidate] = field(default_factory=list)
+    alive: list[Candidate] = field(default_factory=list)
+
+    def credit(self, candidate: Candidate, fold: int) -> np.ndarray:
+        """Each held-out row's contribution to the fold's score."""
+        truth = self.y[self.held[fold]]
+        return row_shares(truth, self.balanced) * (
+            candidate.trials[fold].scores.argmax(axis=1) == truth
+        )
+
+    def fold_scores(self, candidate: Candidate, folds: Sequence[int]) -> list[float]:
+        return [float(self.credit(candidate, fold).sum()) for fold in folds]
+
+    def score(self, candidate: Candidate, folds: Sequence[int]) -> float:
+        # Rounded, so that equal counts of right answers compare equal.
+        return round(float(np.mean(self.fold_scores(candidate, folds))), 12)
+
+    def tie(self, folds: Sequence[int]) -> float:
+        """Scores this close count as equal: a row and a half, or a tenth of a point."""
+        return max(1.5 / int(np.any([self.held[fold] for fold in folds], axis=0).sum()), 0.001)
+
+    def ranked(self, candidates: list[Candidate], folds: Sequence[int]) -> list[Candidate]:
+        """Best first, with all that tie for the lead ordered from the simplest."""
+        scores = {candidate: self.score(candidate, folds) for candidate in candidates}
+        level = max(scores.values(), default=0) - self.tie(folds)
+        return sorted(
+            candidates, key=lambda c: (-min(scores[c], level), self.family.complexity(c.setting))
+        )
+
+    def evaluate(self, folds: Sequence[int]) -> None:
+        along = self.family.path
+        paths: dict[tuple[int, str], list[Candidate]] = {}
+        for candidate, fold in product(self.alive, folds):
+            if fold not in candidate.trials:
+                rest = {key: value for key, value in candidate.values.items() if key != along}
+                paths.setdefault((fold, repr(rest)), []).append(candidate)
+        for path in paths.values():
+            path.sort(key=lambda candidate: candidate.values.get(along or "", 0))
+        # The most complex fits take longest, so they start first.
+        keys = sorted(
+            paths, key=lambda k: self.family.complexity(paths[k][-1].setting), reverse=True
+        )
+        jobs = [
+            Job(self.family, [c.setting for c in paths[k]], self.train[k[0]], self.held[k[0]])
+            for k in keys
+        ]
+        for key, outcome in zip(keys, self.run(jobs), strict=True):
+            for candidate, trial in zip(paths[key], outcome, strict=True):
+                if trial is None:
+                    candidate.diverged = True
+                else:
+                    candidate.trials[key[0]] = trial
+        self.alive = [candidate for candidate in self.alive if not candidate.diverged]
+        if not self.alive:
+            raise Diverged(
+                f"Every {self.family.name} fit diverged to numbers that are not finite. "
+                "Scale the columns, or lower the rate, gamma or degree."
+            )
+
+    def widen(self, folds: Sequence[int]) -> bool:
+        """Add the next value past an automatic list's end, if the best candidate lies there."""
+        best, added = self.ranked(self.alive, folds)[0], False
+        for key, factor in best.grid.widen.items():
+            value, listed = best.values[key], best.grid.axes[key]
+            for step, end in ((factor, max(listed)), (1 / factor, min(listed))):
+                beyond = np.log(value / end) / np.log(step)
+                if not -0.1 < beyond < np.log(WIDEN_AT_MOST) / np.log(factor) - 0.1:
+                    continue
+                values = best.values | {key: float(f"{value * step:.2g}")}
+                # Level with a rival further in, the best lies on a plateau and not on a slope.
+                inner = [
+                    c
+                    for c in self.alive
+                    if c.grid is best.grid and (c.values[key] - value) * (step - 1) < 0
+                ]
+                level = any(
+                    self.score(c, folds) >= self.score(best, folds) - self.tie(folds) for c in inner
+                )
+                if not level and all(c.values != values for c in self.candidates):
+                    self.candidates.append(Candidate(best.grid, values))
+                    self.alive.append(self.candidates[-1])
+                    added = True
+        return added
+
+    def prune(self, folds: Sequence[int], places: int) -> None:
+        """Drop those clearly behind on the same rows, and all beyond `places`.
+
+        The best straight and the best curved candidate always stay: the verdict compares them.
+        """
+        ranked = self.ranked(self.alive, folds)
+        leader = max(ranked, key=lambda candidate: self.score(candidate, folds))
+        allowance = self.tie(folds) + 0.005 * (SAMPLE in folds)
+
+        def hopeless(candidate: Candidate) -> bool:
+            gaps = np.concatenate(
+                [self.credit(leader, f) - self.credit(candidate, f) for f in folds]
+            )
+            return bool((gaps.sum() - 2 * np.sqrt(np.sum(gaps**2))) / len(folds) > allowance)
+
+        kept = [leader, *[candidate for candidate in ranked if not hopeless(candidate)][:places]]
+        kept += [best for straight in (True, False) if (best := self.best_of(straight, folds))]
+        self.alive = [candidate for candidate in self.alive if candidate in kept]
+
+    def best_of(self, straight: bool, folds: Sequence[int]) -> Candidate | None:
+        return next(
+            iter(self.ranked([c for c in self.alive if c.straight == straight], folds)), None
+        )
+
+    def winner(self, grids: list[Grid]) -> Candidate:
+        for grid in grids:
+            combinations = (
+                dict(zip(grid.axes, values, strict=True)) for values in product(*grid.axes.values())
+            )
+            self.candidates += [Candidate(grid, values) for values in combinations]
+        self.alive, entered = list(self.candidates), len(self.candidates)
+        folds = [fold for fold in self.held if fold != SAMPLE]
+        if SAMPLE in self.held and entered > 8:
+            self.evaluate([SAMPLE])
+            self.prune([SAMPLE], entered // 4)
+        # Small folds say little each, so more of them are seen before anything is dropped.
+        # Under a balanced metric a fold is about as large as its rare classes make it.
+        large = 1 / np.sum(row_shares(self.y[self.held[0]], self.balanced) ** 2) > 499.5
+        first, second = (1, 2) if large else (2, 5)
+        for seen, places in (
+            (first, max(entered // (6 if SAMPLE in self.held else 4), 3)),
+            (second, max(entered // 12, 2)),
+            (len(folds), 0),
+        ):
+            self.evaluate(folds[:seen])
+            while self.widen(folds[:seen]):
+                self.evaluate(folds[:seen])
+            if seen < len(folds):
+                self.prune(folds[:seen], places)
+        return self.ranked(self.alive, folds)[0]
