@@ -1,4 +1,9 @@
-"""How solver code is compiled and run, without touching the caller's JAX settings."""
+"""How solver code is compiled and run, without touching the caller's JAX settings.
+
+Each solver has a core, a pure function that `jit` and `vmap` take like any other, and a driver that
+pads NumPy arrays and calls the core through `compiled`. Only the outermost `jit` may carry compiler
+options, so a core is never decorated.
+"""
 
 import functools
 from collections.abc import Callable, Iterable
@@ -28,6 +33,12 @@ class Status(StrEnum):
 
 def worst(statuses: Iterable[Status]) -> Status:
     return max(statuses, key=list(Status).index)
+
+
+def ending(converged: bool, steps: int, max_steps: int) -> Status:
+    if converged:
+        return Status.CONVERGED
+    return Status.OUT_OF_STEPS if steps >= max_steps else Status.STALLED
 
 
 def compiled(
@@ -63,10 +74,15 @@ def on_host(tree: Any) -> Any:
     return jax.tree.map(np.asarray, tree)
 
 
+def ceil_div(count: Any, size: int) -> Any:
+    """How many parts of `size` hold `count`, which may be a traced integer."""
+    return -(-count // size)
+
+
 def bucket(count: int, unit: int = 64) -> int:
     """Round up to one of four sizes per doubling, so that similar inputs share a program."""
     step = max(unit, 1 << max(count.bit_length() - 3, 0))
-    return max(-(-count // step), 1) * step
+    return max(ceil_div(count, step), 1) * step
 
 
 def pad(array: np.ndarray, rows: int, dtype: Any = None) -> np.ndarray:

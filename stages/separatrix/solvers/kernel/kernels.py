@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from separatrix.solvers.shapes import Float
+
 # A tile of 128 × 1024 values stays in one core's cache between its product and its sum.
 TILE_SUPPORT = 128
 TILE_ROWS = 1024
@@ -18,27 +20,29 @@ class Kernel:
     coef0: float = 0.0
     degree: int = 0
 
-    def matrix(self, z: Any, x: Any) -> Any:
-        """Kernel values, `z` rows by `x` rows."""
+    def matrix(
+        self, z: Float[Any, "support features"], x: Float[Any, "rows features"]
+    ) -> Float[Any, "support rows"]:
         xp = x.__array_namespace__()
         gamma = xp.asarray(self.gamma, dtype=x.dtype)
         inner = z @ x.T
         if self.degree:
             return (gamma * inner + xp.asarray(self.coef0, dtype=x.dtype)) ** self.degree
-        distance = xp.sum(z * z, axis=1)[:, None] + xp.sum(x * x, axis=1) - 2 * inner
+        distance = xp.sum(z * z, axis=1)[:, None] + xp.sum(x * x, axis=1)[None] - 2 * inner
         # Rounding can leave a distance just under zero, which a large gamma would blow up.
         return xp.exp(-gamma * xp.maximum(distance, 0))
 
-    def rounding(self, x: np.ndarray) -> float:
+    def rounding(self, x: Float[np.ndarray, "rows features"]) -> float:
         """Typical absolute error of one float32 kernel value on rows like these."""
         sample = x[:: len(x) // 256 + 1]
-        lengths = np.sort(np.einsum("ij,ij->i", sample, sample, dtype=float))
-        reach = self.gamma * lengths[len(lengths) * 49 // 50] if len(x) else 0.0
+        squares = np.sort(np.einsum("ij,ij->i", sample, sample, dtype=float))
+        # The error grows with gamma x·x. The 98th percentile leaves out a few far rows.
+        reach = self.gamma * squares[len(squares) * 49 // 50] if len(x) else 0.0
         if self.degree:
             return float(6e-8 * (3 + self.degree) * (reach + abs(self.coef0)) ** self.degree)
         return float(6e-8 * (4 + reach))
 
 
-def natural_gamma(x: np.ndarray) -> float:
+def natural_gamma(x: Float[np.ndarray, "rows features"]) -> float:
     """One over the total variance, at which a typical pair of rows has kernel value e⁻²."""
     return 1 / (float(x.var(axis=0, dtype=float).sum()) or 1.0)

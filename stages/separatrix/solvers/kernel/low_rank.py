@@ -14,6 +14,7 @@ from separatrix.solvers.kernel import dual
 from separatrix.solvers.kernel.expansion import expansion
 from separatrix.solvers.kernel.kernels import Kernel
 from separatrix.solvers.linear import interior
+from separatrix.solvers.shapes import Float, Int
 
 CHUNK = 4096
 NEAR_MARGIN = 1.2
@@ -26,55 +27,67 @@ class Budget(NamedTuple):
     max_steps: int
 
 
-def _values(kernel: Kernel, x: np.ndarray, beta: np.ndarray) -> np.ndarray:
-    z, coef = x[beta != 0], beta[beta != 0]
-    room = dual.capacity_for(max(len(z), CHUNK))
-    parts = (x[start : start + room] for start in range(0, len(x), room))
+def _decision_values(
+    kernel: Kernel, x: Float[np.ndarray, "rows features"], beta: Float[np.ndarray, " rows"]
+) -> Float[np.ndarray, " rows"]:
+    """Kβ, without the bias."""
+    support, coef = x[beta != 0], beta[beta != 0]
+    capacity = dual.capacity_for(max(len(support), CHUNK))
+    parts = (x[start : start + capacity] for start in range(0, len(x), capacity))
     return np.concatenate(
-        in_threads(lambda part: expansion(kernel, z, coef, part, room, x.dtype), parts)
+        in_threads(lambda part: expansion(kernel, support, coef, part, capacity, x.dtype), parts)
     )
+
+
+def _landmarks(beta: Float[np.ndarray, " rows"], most: int) -> Int[np.ndarray, " landmarks"]:
+    """Support vectors, evenly spaced through the table."""
+    support = np.flatnonzero(beta)
+    return support[np.linspace(0, len(support) - 1, min(most, len(support))).astype(int)]
+
+
+def _whitening(
+    gram: Float[np.ndarray, "basis basis"], rank: int
+) -> Float[np.ndarray, "basis rank"]:
+    """From the basis functions' inner products, the change of basis that turns ‖f‖² into ‖w‖²."""
+    sizes, axes = np.linalg.eigh(gram)
+    whitening = np.zeros((len(gram), rank))
+    whitening[:, : len(gram)] = axes * (sizes > 1e-5) / np.sqrt(np.maximum(sizes, 1e-5))
+    return whitening
 
 
 def refit(
     problem: dual.Dual, kernel: Kernel, first: dual.Solution, tol: float, budget: Budget
 ) -> dual.Solution:
     """`first` is the sample's solution, zero on the other rows. The gap is that of the subspace."""
-    x, y, beta, rank = problem.x, problem.linear, first.beta.copy(), budget.rank
-    whole = _values(kernel, x, beta)
+    x, y = problem.x, problem.linear
+    beta = first.beta.copy()
+    decision = _decision_values(kernel, x, beta)
     # Only rows near or inside the margin shape the optimum. If few enough, they are a better sample.
-    near = (y * (whole + first.bias) < NEAR_MARGIN) | (beta != 0)
+    near = (y * (decision + first.bias) < NEAR_MARGIN) | (beta != 0)
     if near.sum() <= budget.exact_rows:
-        part, room = dual.Dual(*(a[near] for a in problem)), dual.capacity_for(budget.exact_rows)
-        beta[near] = dual.solve(
-            part, kernel, beta[near], tol, dual.step_limit(len(part.x)), room
-        ).beta
-        whole = _values(kernel, x, beta)
-    support = np.flatnonzero(beta)
-    landmarks = support[np.linspace(0, len(support) - 1, min(rank - 1, len(support))).astype(int)]
+        part = problem.only(near)
+        max_steps, capacity = dual.step_limit(len(part.x)), dual.capacity_for(budget.exact_rows)
+        beta[near] = dual.solve(part, kernel, beta[near], tol, max_steps, capacity).beta
+        decision = _decision_values(kernel, x, beta)
+
+    landmarks = _landmarks(beta, budget.rank - 1)
     z = x[landmarks].astype(float)
+    norm = np.sqrt(max(beta @ decision, 1e-30))
+    unit_decision = decision / norm
+    overlap = unit_decision[landmarks, None]
+    gram = np.block([[kernel.matrix(z, z), overlap], [overlap.T, np.ones((1, 1))]])
+    whitening = _whitening(gram, budget.rank)
+    features = np.empty((len(x), budget.rank), np.float32)
 
-    # Inner products between the basis functions; whitening by them turns ‖f‖² into ‖w‖².
-    length = np.sqrt(max(beta @ whole, 1e-30))
-    whole = whole / length
-    shared = whole[landmarks, None]
-    gram = np.block([[kernel.matrix(z, z), shared], [shared.T, np.ones((1, 1))]])
-    sizes, axes = np.linalg.eigh(gram)
-    whiten = np.zeros((len(gram), rank))
-    whiten[:, : len(gram)] = axes * (sizes > 1e-5) / np.sqrt(np.maximum(sizes, 1e-5))
+    def fill_features(start: int) -> None:
+        rows = slice(start, start + CHUNK)
+        to_landmarks = kernel.matrix(z, x[rows].astype(float)).T
+        features[rows] = np.column_stack([to_landmarks, unit_decision[rows]]) @ whitening
 
-    features = np.empty((len(x), rank), np.float32)
-
-    def fill(start: int) -> None:
-        at = slice(start, start + CHUNK)
-        features[at] = (
-            np.column_stack([kernel.matrix(z, x[at].astype(float)).T, whole[at]]) @ whiten
-        )
-
-    in_threads(fill, range(0, len(x), CHUNK))
-    plane = interior.solve(
-        features, y, problem.upper - problem.lower, tol / 10, budget.max_steps, budget.capacity
-    )
-    amounts = whiten @ plane.weights
-    beta = beta * amounts[-1] / length
+    in_threads(fill_features, range(0, len(x), CHUNK))
+    cost = problem.upper - problem.lower
+    plane = interior.solve(features, y, cost, tol / 10, budget.max_steps, budget.capacity)
+    amounts = whitening @ plane.weights  # of each landmark, and last of the decision function
+    beta = beta * amounts[-1] / norm
     beta[landmarks] += amounts[:-1]
     return dual.Solution(beta, plane.bias, plane.objective, plane.gap, plane.steps, plane.status)

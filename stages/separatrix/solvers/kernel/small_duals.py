@@ -4,6 +4,7 @@ Up to a couple of thousand rows, that matrix costs less than the bookkeeping of 
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
@@ -11,49 +12,83 @@ from jax import Array, lax
 
 from separatrix.solvers.kernel import dual
 from separatrix.solvers.kernel.kernels import Kernel
-from separatrix.solvers.kernel.smo import extreme_slopes, solve_block
-from separatrix.solvers.runtime import TIGHT_LOOPS, compiled, on_host, pad
+from separatrix.solvers.kernel.smo import Variables, extreme_slopes, solve_block
+from separatrix.solvers.runtime import TIGHT_LOOPS, Status, ceil_div, compiled, on_host, pad
+from separatrix.solvers.shapes import Float, Int
 
 BATCH = 16
 MAX_ROWS = 2048
+MAX_PASSES = 50
+
+
+class State(NamedTuple):
+    beta: Float[Array, " rows"]
+    slope: Float[Array, " rows"]
+    steps: Int[Array, ""]
+    passes: Int[Array, ""]
 
 
 def size_for(rows: int, width: int) -> int | None:
     """The padded size for problems of up to `rows` rows; None if working sets are the faster way."""
-    size = -(-max(rows, 1) // 256) * 256
-    return size if size <= 512 or (size <= MAX_ROWS and size * width <= 64 * MAX_ROWS) else None
+    size = ceil_div(max(rows, 1), 256) * 256
+    narrow = size <= MAX_ROWS and size * width <= 64 * MAX_ROWS
+    return size if size <= 512 or narrow else None
+
+
+def maximise(
+    gram: Float[Array, "rows rows"],
+    start: Float[Array, " rows"],
+    linear: Float[Array, " rows"],
+    lower: Float[Array, " rows"],
+    upper: Float[Array, " rows"],
+    tol: Float[Array, ""],
+    max_steps: Int[Array, ""],
+) -> State:
+    """One dual, as dual.py states it. The slope that comes back is rebuilt from β."""
+
+    def slope_at(beta: Array) -> Array:
+        return linear - beta.astype(gram.dtype) @ gram
+
+    def unfinished(state: State) -> Array:
+        top, bottom = extreme_slopes(Variables(state.beta, state.slope, lower, upper))
+        return (top - bottom > 0.8 * tol) & (state.steps < max_steps) & (state.passes < MAX_PASSES)
+
+    def one_pass(state: State) -> State:
+        top, bottom = extreme_slopes(Variables(state.beta, state.slope, lower, upper))
+        middle = (top + bottom) / 2
+        centred = Variables(state.beta, state.slope - middle, lower, upper)
+        beta, slope, steps = solve_block(gram, centred, tol, max_steps - state.steps)
+        return State(beta, slope + middle, state.steps + steps, state.passes + 1)
+
+    slope = lax.cond(start.any(), slope_at, lambda _: linear, start)
+    zero = jnp.zeros((), int)
+    end = lax.while_loop(unfinished, one_pass, State(start, slope, zero, zero))
+    return end._replace(slope=slope_at(end.beta))
 
 
 @compiled(options=TIGHT_LOOPS)
-def _solve(
-    kernel: Kernel, xs: Array, vectors: Array, count: Array, tol: Array, limit: Array
-) -> Array:
-    """`vectors` is problems × (β, p, lower, upper) × rows; returns β, slope and steps in its place."""
+def _maximise_each(
+    kernel: Kernel,
+    tables: Float[Array, "problems rows features"],
+    vectors: Float[Array, "problems 4 rows"],
+    count: Int[Array, ""],
+    tol: Float[Array, ""],
+    max_steps: Int[Array, ""],
+) -> Float[Array, "problems 3 rows"]:
+    """From (start, linear, lower, upper) to (β, slope, steps), for the first `count` problems.
 
-    def one(i: Array, results: Array) -> Array:
-        gram, (start, linear, lower, upper) = kernel.matrix(xs[i], xs[i]), vectors[i]
+    In turn, since under `vmap` each would take as many steps as the slowest.
+    """
 
-        def unfinished(state: tuple) -> Array:
-            beta, slope, steps, passes = state
-            top, bottom = extreme_slopes(beta, slope, lower, upper)
-            return (top - bottom > 0.8 * tol) & (steps < limit) & (passes < 50)
+    def solve_next(i: Array, results: Array) -> Array:
+        start, linear, lower, upper = vectors[i]
+        gram = kernel.matrix(tables[i], tables[i])
+        end = maximise(gram, start, linear, lower, upper, tol, max_steps)
+        steps = jnp.full_like(end.beta, end.steps)
+        return results.at[i].set(jnp.stack([end.beta, end.slope, steps]))
 
-        def descend(state: tuple) -> tuple:
-            beta, slope, steps, passes = state
-            middle = sum(extreme_slopes(beta, slope, lower, upper)) / 2
-            beta, slope, taken = solve_block(
-                gram, beta, slope - middle, lower, upper, tol, limit - steps
-            )
-            return beta, slope + middle, steps + taken, passes + 1
-
-        def from_scratch(beta: Array) -> Array:
-            return linear - beta.astype(gram.dtype) @ gram
-
-        slope = lax.cond(start.any(), from_scratch, lambda _: linear, start)
-        beta, _, steps, _ = lax.while_loop(unfinished, descend, (start, slope, limit * 0, 0))
-        return results.at[i].set(jnp.stack([beta, from_scratch(beta), jnp.full_like(beta, steps)]))
-
-    return lax.fori_loop(0, count, one, jnp.zeros((len(xs), 3, xs.shape[1])))
+    problems, rows, _ = tables.shape
+    return lax.fori_loop(0, count, solve_next, jnp.zeros((problems, 3, rows)))
 
 
 def solve_all(
@@ -65,19 +100,20 @@ def solve_all(
     size: int,
 ) -> list[dual.Solution]:
     """Up to BATCH float32 problems. Any that float32 cannot settle goes on to the general solver."""
-    xs = pad(np.empty((0, size, problems[0].x.shape[1]), np.float32), BATCH)
+    tables = pad(np.empty((0, size, problems[0].x.shape[1]), np.float32), BATCH)
     vectors = pad(np.empty((0, 4, size)), BATCH)
     for i, (problem, start) in enumerate(zip(problems, starts, strict=True)):
-        xs[i, : len(start)], vectors[i, :, : len(start)] = problem.x, (start, *problem[1:])
-    results = on_host(_solve(kernel, xs, vectors, len(problems), tol, max_steps))
-    rounding, solutions = kernel.rounding(problems[0].x), []
+        tables[i, : len(start)] = problem.x
+        vectors[i, :, : len(start)] = start, problem.linear, problem.lower, problem.upper
+    results = on_host(_maximise_each(kernel, tables, vectors, len(problems), tol, max_steps))
+    rounding = kernel.rounding(problems[0].x)
+    solutions = []
     for problem, result in zip(problems, results, strict=False):
         beta, slope, steps = result[:, : len(problem.x)]
         solution = dual.assess(problem, beta.copy(), slope, tol, int(steps[0]), max_steps)
-        if solution.status != dual.Status.CONVERGED or dual.too_coarse(rounding, beta, tol):
-            more = dual.solve(
-                problem, kernel, beta, tol, max_steps - solution.steps, dual.capacity_for(size)
-            )
+        if solution.status != Status.CONVERGED or dual.too_coarse(rounding, beta, tol):
+            steps_left = max_steps - solution.steps
+            more = dual.solve(problem, kernel, beta, tol, steps_left, dual.capacity_for(size))
             solution = more._replace(steps=more.steps + solution.steps)
         solutions.append(solution)
     return solutions

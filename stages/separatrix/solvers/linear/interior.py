@@ -1,133 +1,228 @@
 """The linear SVM by a primal-dual interior-point method with Mehrotra's corrector.
 
 Minimise ½‖w‖² + Σ costᵢ max(0, 1 − yᵢ(w·xᵢ + b)). Eliminating the per-row variables leaves one
-features × features Cholesky factorisation a step.
+features × features Cholesky factorisation a step. The axis `inputs` is the features, then the bias.
 """
 
 from typing import NamedTuple
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 from jax.scipy.linalg import cho_factor, cho_solve
 
-from separatrix.solvers.runtime import TIGHT_LOOPS, Status, compiled, on_host, pad
+from separatrix.solvers.runtime import TIGHT_LOOPS, Status, compiled, ending, on_host, pad
+from separatrix.solvers.shapes import Float, Int
 
 TILE = 4096
+PATIENCE = 10  # steps without a better gap before the solver gives up
 
 
 class Point(NamedTuple):
-    plane: Array  # w, then b
-    alpha: Array
-    surplus: Array  # margin above 1
-    hinge: Array  # margin short of 1
+    """The primal and dual variables, or a direction in which to move them."""
+
+    plane: Float[Array, " inputs"]
+    alpha: Float[Array, " rows"]
+    surplus: Float[Array, " rows"]  # margin above 1
+    hinge: Float[Array, " rows"]  # margin short of 1
+
+
+class Box(NamedTuple):
+    """The limits 0 ≤ α ≤ top. Padding gets a box too, so that nothing divides by zero."""
+
+    top: Float[Array, " rows"]
+    real: Array  # rows: false for padding
+
+
+class Best(NamedTuple):
+    """The point with the smallest duality gap so far."""
+
+    plane: Float[Array, " inputs"]
+    alpha: Float[Array, " rows"]
+    objective: Float[Array, ""]  # the dual's value
+    gap: Float[Array, ""]
+
+
+class State(NamedTuple):
+    point: Point
+    best: Best
+    visited: Int[Array, ""]  # points measured, the start included
+    idle: Int[Array, ""]  # steps in a row that led nowhere
 
 
 class Plane(NamedTuple):
-    weights: np.ndarray
+    weights: Float[np.ndarray, " features"]
     bias: float
-    alpha: np.ndarray
+    alpha: Float[np.ndarray, " rows"]
     objective: float  # the dual's value
     gap: float
     steps: int
     status: Status
 
 
-def weighted_gram(z: Array, weight: Array) -> Array:
+def _weighted_gram(
+    signed: Float[Array, "inputs rows"], weight: Float[Array, " rows"]
+) -> Float[Array, "inputs inputs"]:
     """Z diag(weight) Zᵀ; for many rows a tile at a time, so that no second copy of Z exists."""
-    rows = TILE if len(weight) % TILE == 0 else len(weight)
+    inputs, rows = signed.shape
+    size = TILE if rows % TILE == 0 else rows
 
-    def add(i: Array, total: Array) -> Array:
-        tile, part = (lax.dynamic_slice_in_dim(a, i * rows, rows, axis=-1) for a in (z, weight))
-        return total + (tile * part) @ tile.T
+    def add_tile(i: Array, total: Array) -> Array:
+        tile = lax.dynamic_slice_in_dim(signed, i * size, size, axis=1)
+        tile_weight = lax.dynamic_slice_in_dim(weight, i * size, size)
+        return total + (tile * tile_weight[None]) @ tile.T
 
-    return lax.fori_loop(0, len(weight) // rows, add, jnp.zeros((len(z), len(z))))
+    return lax.fori_loop(0, rows // size, add_tile, jnp.zeros((inputs, inputs), signed.dtype))
 
 
-@compiled(options=TIGHT_LOOPS)
-def _solve(z: Array, cost: Array, alpha: Array, tol: Array, limit: Array) -> tuple:
-    """`z` has a column y·(x, 1) for each row; padding has zero cost. `alpha` is inside its box, y·α = 0."""
+def _penalised(signed: Float[Array, "inputs rows"]) -> Float[Array, " inputs"]:
+    """One for each weight, and zero for the bias."""
+    return jnp.ones(len(signed), signed.dtype).at[-1].set(0)
+
+
+def _slack(point: Point, box: Box) -> Float[Array, ""]:
+    """Complementarity, which equals the duality gap once the equations hold."""
+    room = box.top - point.alpha
+    return jnp.sum(box.real * (point.alpha * point.surplus + room * point.hinge))
+
+
+def _moved(point: Point, direction: Point, length: Float[Array, ""]) -> Point:
+    return jax.tree.map(lambda value, change: value + length * change, point, direction)
+
+
+def _advance(
+    point: Point,
+    signed: Float[Array, "inputs rows"],
+    box: Box,
+    margin: Float[Array, " rows"],
+    dual_plane: Float[Array, " inputs"],
+) -> Point:
+    """One predictor and one corrector, from the same factorisation."""
+    penalised = _penalised(signed)
+    inverse_alpha = 1 / point.alpha
+    inverse_room = 1 / (box.top - point.alpha)
+    row_weight = box.real / (point.surplus * inverse_alpha + point.hinge * inverse_room)
+    system = _weighted_gram(signed, row_weight)
+    factor = cho_factor(system + jnp.diag(penalised + 1e-14 * jnp.diag(system)))
+
+    def newton(low: Array | float, high: Array | float) -> tuple[Point, Array]:
+        """The direction toward α·surplus = low and room·hinge = high, and how far it may go."""
+        residual = 1 - margin + low * inverse_alpha - high * inverse_room
+        right_side = signed @ (row_weight * residual) + dual_plane - penalised * point.plane
+        plane = cho_solve(factor, right_side)
+        alpha = row_weight * (residual - plane @ signed)
+        surplus = box.real * ((low - point.surplus * alpha) * inverse_alpha - point.surplus)
+        hinge = box.real * ((high + point.hinge * alpha) * inverse_room - point.hinge)
+        # The share of the way to its bound that a whole step would take each variable.
+        toward_box = jnp.maximum(-alpha * inverse_alpha, alpha * inverse_room)
+        toward_zero = jnp.maximum(-surplus / point.surplus, -hinge / point.hinge)
+        reach = 1 / jnp.maximum(jnp.max(jnp.maximum(toward_box, toward_zero)), 1)
+        return Point(plane, alpha, surplus, hinge), reach
+
+    predictor, reach = newton(0.0, 0.0)
+    slack = _slack(point, box)
+    shrinkage = _slack(_moved(point, predictor, reach), box) / slack
+    target = slack / (2 * box.real.sum()) * shrinkage**3
+    corrector, reach = newton(
+        target - predictor.alpha * predictor.surplus, target + predictor.alpha * predictor.hinge
+    )
+    return _moved(point, corrector, 0.995 * reach)
+
+
+def minimise(
+    signed: Float[Array, "inputs rows"],
+    cost: Float[Array, " rows"],
+    start: Float[Array, " rows"],
+    tol: Float[Array, ""],
+    max_steps: Int[Array, ""],
+) -> tuple[Best, Int[Array, ""]]:
+    """The best point found, and the steps taken.
+
+    `signed` has a column y·(x, 1) for each row, and padding has zero cost. `start` is an α strictly
+    inside its box, with y·α = 0.
+    """
     real = cost > 0
-    box, count = jnp.where(real, cost, 1.0), 2 * real.sum()
-    penalised = jnp.ones(len(z)).at[-1].set(0)
+    box = Box(jnp.where(real, cost, 1.0), real)
+    penalised = _penalised(signed)
 
-    def slack(q: Point) -> Array:
-        """Complementarity, which equals the duality gap once the equations hold."""
-        return jnp.sum(real * (q.alpha * q.surplus + (box - q.alpha) * q.hinge))
+    def gap_is_open(best: Best) -> Array:
+        return best.gap > tol * best.objective
 
-    def advance(p: Point, margin: Array, pull: Array) -> Point:
-        room = box - p.alpha
-        inverse_alpha, inverse_room = 1 / p.alpha, 1 / room
-        theta = real / (p.surplus * inverse_alpha + p.hinge * inverse_room)
-        system = weighted_gram(z, theta)
-        factor = cho_factor(system + jnp.diag(penalised + 1e-14 * jnp.diag(system)))
+    def unfinished(state: State) -> Array:
+        return gap_is_open(state.best) & (state.visited <= max_steps) & (state.idle < PATIENCE)
 
-        def direction(low: Array, high: Array) -> tuple[Point, Array]:
-            """Newton's step toward α·surplus = low and room·hinge = high, and how far it may go."""
-            residual = 1 - margin + low * inverse_alpha - high * inverse_room
-            plane = cho_solve(factor, z @ (theta * residual) + pull - penalised * p.plane)
-            alpha = theta * (residual - plane @ z)
-            surplus = real * ((low - p.surplus * alpha) * inverse_alpha - p.surplus)
-            hinge = real * ((high + p.hinge * alpha) * inverse_room - p.hinge)
-            in_box = jnp.maximum(-alpha * inverse_alpha, alpha * inverse_room)
-            in_cone = jnp.maximum(-surplus / p.surplus, -hinge / p.hinge)
-            reach = 1 / jnp.maximum(jnp.max(jnp.maximum(in_box, in_cone)), 1)
-            return Point(plane, alpha, surplus, hinge), reach
-
-        def moved(d: Point, length: Array) -> Point:
-            return Point(*(a + length * b for a, b in zip(p, d, strict=True)))
-
-        d, reach = direction(jnp.zeros(()), jnp.zeros(()))
-        target = slack(p) / count * (slack(moved(d, reach)) / slack(p)) ** 3
-        d, reach = direction(target - d.alpha * d.surplus, target + d.alpha * d.hinge)
-        return moved(d, 0.995 * reach)
-
-    def step(state: tuple) -> tuple:
-        p, best, steps, idle = state
-        margin, pull = p.plane @ z, z @ (real * p.alpha)
-        primal = jnp.sum(penalised * p.plane**2) / 2 + cost @ jnp.maximum(1 - margin, 0)
-        dual = jnp.sum(real * p.alpha) - jnp.sum(penalised * pull**2) / 2
-        better = primal - dual < best[3]
-        best = lax.cond(better, lambda: (p.plane, p.alpha, dual, primal - dual), lambda: best)
+    def step(state: State) -> State:
+        point = state.point
+        margin = point.plane @ signed
+        dual_plane = signed @ (real * point.alpha)
+        primal = jnp.sum(penalised * point.plane**2) / 2 + cost @ jnp.maximum(1 - margin, 0)
+        dual = jnp.sum(real * point.alpha) - jnp.sum(penalised * dual_plane**2) / 2
+        here = Best(point.plane, point.alpha, dual, primal - dual)
+        better = here.gap < state.best.gap
+        best = lax.cond(better, lambda: here, lambda: state.best)
         # Early on the gap may rise. Only once rounding holds it above the slack is that a stall.
-        idle = jnp.where(better | (slack(p) > 0.1 * best[3]), 0, idle + 1)
-        p = lax.cond(best[3] > tol * best[2], lambda: advance(p, margin, pull), lambda: p)
-        return p, best, steps + 1, idle
+        idle = jnp.where(better | (_slack(point, box) > 0.1 * best.gap), 0, state.idle + 1)
+        following = lax.cond(
+            gap_is_open(best),
+            lambda: _advance(point, signed, box, margin, dual_plane),
+            lambda: point,
+        )
+        return State(following, best, state.visited + 1, idle)
 
-    def unfinished(state: tuple) -> Array:
-        _, best, steps, idle = state
-        return (best[3] > tol * best[2]) & (steps <= limit) & (idle < 10)
+    ones = jnp.ones_like(cost)
+    first = Point(jnp.zeros_like(penalised), jnp.where(real, start, 0.5), ones, 2 * ones)
+    nothing = Best(
+        first.plane, first.alpha, jnp.zeros((), cost.dtype), jnp.full((), jnp.inf, cost.dtype)
+    )
+    end = lax.while_loop(unfinished, step, State(first, nothing, jnp.array(0), jnp.array(0)))
+    return end.best, end.visited - 1
 
-    one = jnp.ones(len(cost))
-    first = Point(jnp.zeros(len(z)), jnp.where(real, alpha, 0.5), one, 2 * one)
-    nothing = (first.plane, first.alpha, jnp.zeros(()), jnp.array(jnp.inf))
-    _, best, steps, _ = lax.while_loop(unfinished, step, (first, nothing, 0, 0))
-    return *best, steps - 1
+
+_minimise = compiled(options=TIGHT_LOOPS)(minimise)
+
+
+def _signed_columns(
+    x: Float[np.ndarray, "rows features"],
+    y: Float[np.ndarray, " rows"],
+    centre: Float[np.ndarray, " features"],
+    capacity: int,
+) -> Float[np.ndarray, "inputs capacity"]:
+    """y·(x − centre, 1) for each row, a tile at a time to spare a second copy of the table."""
+    signed = pad(np.empty((0, capacity)), x.shape[1] + 1)
+    signed[-1, : len(x)] = y
+    for first in range(0, len(x), TILE):
+        rows = slice(first, min(first + TILE, len(x)))
+        np.multiply((x[rows] - centre).T, y[rows], out=signed[:-1, rows])
+    return signed
 
 
 def solve(
-    x: np.ndarray, y: np.ndarray, cost: np.ndarray, tol: float, max_steps: int, capacity: int
+    x: Float[np.ndarray, "rows features"],
+    y: Float[np.ndarray, " rows"],
+    cost: Float[np.ndarray, " rows"],
+    tol: float,
+    max_steps: int,
+    capacity: int,
 ) -> Plane:
     """Stop at a duality gap of `tol` times the objective. `y` is ±1, with both present."""
     centre = x.mean(axis=0, dtype=float)
-    z = pad(np.empty((0, capacity)), x.shape[1] + 1)
-    z[-1, : len(x)] = y
-    for at in range(0, len(x), TILE):
-        rows = slice(at, min(at + TILE, len(x)))
-        np.multiply((x[rows] - centre).T, y[rows], out=z[:-1, rows])
-    totals = cost[y > 0].sum(), cost[y < 0].sum()
-    start = 0.1 * cost * min(totals) / np.where(y > 0, *totals)
-    plane, alpha, objective, gap, steps = on_host(
-        _solve(z, pad(cost, capacity), pad(start, capacity), tol, max_steps)
+    signed = _signed_columns(x, y, centre, capacity)
+    # Both classes start with the same total of α.
+    positive, negative = cost[y > 0].sum(), cost[y < 0].sum()
+    start = 0.1 * cost * min(positive, negative) / np.where(y > 0, positive, negative)
+    best, steps = on_host(
+        _minimise(signed, pad(cost, capacity), pad(start, capacity), tol, max_steps)
     )
-    ending = Status.OUT_OF_STEPS if steps >= max_steps else Status.STALLED
+    weights = best.plane[:-1]
+    margin = (best.plane @ signed)[: len(x)]
     return Plane(
-        plane[:-1],
-        float(plane[-1] - plane[:-1] @ centre),
+        weights=weights,
+        bias=float(best.plane[-1] - weights @ centre),
         # The method never reaches a bound; rows clear of the margin have α = 0 at the optimum.
-        np.where((plane @ z)[: len(x)] < 1.005, alpha[: len(x)], 0),
-        float(objective),
-        float(gap),
-        int(steps),
-        Status.CONVERGED if gap <= tol * objective else ending,
+        alpha=np.where(margin < 1.005, best.alpha[: len(x)], 0),
+        objective=float(best.objective),
+        gap=float(best.gap),
+        steps=int(steps),
+        status=ending(best.gap <= tol * best.objective, steps, max_steps),
     )

@@ -13,11 +13,21 @@ import optax
 from jax import Array, lax
 
 from separatrix.solvers.network.layers import Layers, forward
-from separatrix.solvers.runtime import OWN_SUMS, Status, bucket, compiled, on_device, on_host, pad
+from separatrix.solvers.runtime import (
+    OWN_SUMS,
+    Status,
+    bucket,
+    ceil_div,
+    compiled,
+    on_device,
+    on_host,
+    pad,
+)
+from separatrix.solvers.shapes import Float, Int
 
 ROUND = 100  # steps in one compiled call
 ADAM = optax.scale_by_adam()
-RATE_CUTS = 3
+PLATEAUS = 3  # each cuts the rate, but for the last, which ends the training
 OPENING_PLATEAU = 3000  # steps for which a network no better than guessing is left alone
 
 
@@ -26,6 +36,25 @@ class Schedule(NamedTuple):
     batch: int
     max_steps: int
     tol: float  # 0 turns the stopping rule off
+
+
+class Table(NamedTuple):
+    x: Float[Array, "rows features"]
+    y: Int[Array, " rows"]
+    weight: Float[Array, " rows"]
+
+
+class State(NamedTuple):
+    layers: Layers
+    moments: Any  # Adam's own state
+
+
+class Patience(NamedTuple):
+    """What the stopping rule remembers."""
+
+    best: float = np.inf
+    waited: int = 0  # judgements since the loss last fell
+    plateaus: int = 0
 
 
 class History(NamedTuple):
@@ -37,85 +66,118 @@ class History(NamedTuple):
 
 
 def objective(
-    layers: Layers, x: Array, y: Array, weight: Array, penalty: Array, activation: str
-) -> tuple[Array, Array]:
+    layers: Layers, batch: Table, penalty: Float[Array, ""], activation: str
+) -> tuple[Float[Array, ""], Float[Array, ""]]:
     """The penalised loss of a batch, and its weighted accuracy."""
     # With classes first, the softmax's sums run along whole vectors of rows.
-    logits = forward(layers, x, activation).T
-    logits = logits - lax.stop_gradient(logits.max(axis=0))
-    own = jnp.where(y == jnp.arange(len(logits), dtype=y.dtype)[:, None], logits, 0).sum(axis=0)
-    loss = jnp.mean(weight * (jnp.log(jnp.exp(logits).sum(axis=0)) - own))
-    size = sum(jnp.sum(weights**2) for weights, _ in layers)
-    return loss + penalty * size / 2, jnp.mean(weight * (own == 0))
+    logits = forward(layers, batch.x, activation).T
+    logits = logits - lax.stop_gradient(logits.max(axis=0))[None]
+    truth = batch.y[None] == jnp.arange(len(logits), dtype=batch.y.dtype)[:, None]
+    true_logit = jnp.where(truth, logits, 0).sum(axis=0)
+    loss = jnp.mean(batch.weight * (jnp.log(jnp.exp(logits).sum(axis=0)) - true_logit))
+    squared_norm = sum(jnp.sum(weights**2) for weights, _ in layers)
+    return loss + penalty * squared_norm / 2, jnp.mean(batch.weight * (true_logit == 0))
 
 
-@compiled("activation", options=OWN_SUMS)
-def _train(
-    state: Any,
-    table: tuple[Array, ...],
-    batches: Array,
-    count: Array,
-    rates: Array,
+def at_rest(layers: Layers) -> State:
+    """Built in NumPy, since `ADAM.init` would compile a program for each array's shape."""
+    zeros = jax.tree.map(np.zeros_like, layers)
+    return State(layers, optax.ScaleByAdamState(np.zeros((), np.int32), zeros, zeros))
+
+
+def train(
+    state: State,
+    table: Table,
+    batches: Int[Array, "steps batch"],
+    count: Int[Array, ""],
+    rate_and_penalty: Float[Array, " 2"],
     activation: str,
-) -> tuple[Any, Array]:
-    rate, penalty = rates
+) -> tuple[State, Float[Array, " 2"]]:
+    """Step through the first `count` batches of row numbers. Also gives their mean loss and accuracy."""
+    rate, penalty = rate_and_penalty
+    scores_and_gradient = jax.value_and_grad(objective, has_aux=True)
 
-    def step(i: Array, carry: tuple[Any, Array]) -> tuple[Any, Array]:
-        (layers, moments), totals = carry
-        batch = (a.at[batches[i]].get(mode="promise_in_bounds") for a in table)
-        scores, gradient = jax.value_and_grad(objective, has_aux=True)(
-            layers, *batch, penalty, activation
-        )
-        update, moments = ADAM.update(gradient, moments)
-        layers = jax.tree.map(lambda a, change: a - rate * change, layers, update)
-        return (layers, moments), totals + jnp.stack(scores)
+    def step(i: Array, carry: tuple[State, Array]) -> tuple[State, Array]:
+        state, totals = carry
+        batch = Table(*(column.at[batches[i]].get(mode="promise_in_bounds") for column in table))
+        scores, gradient = scores_and_gradient(state.layers, batch, penalty, activation)
+        update, moments = ADAM.update(gradient, state.moments)
+        layers = jax.tree.map(lambda value, change: value - rate * change, state.layers, update)
+        return State(layers, moments), totals + jnp.stack(scores)
 
     state, totals = lax.fori_loop(0, count, step, (state, jnp.zeros(2, rate.dtype)))
     return state, totals / count
 
 
-def minibatches(rows: np.ndarray, batch: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+_train = compiled("activation", options=OWN_SUMS)(train)
+
+
+def minibatches(
+    rows: Int[np.ndarray, " rows"], batch: int, rng: np.random.Generator
+) -> Iterator[Int[np.ndarray, "steps batch"]]:
     """Rounds of batches that pass over `rows` in a new order each epoch."""
-    waiting, size = rows[:0], ROUND * batch
+    size = ROUND * batch
+    waiting = rows[:0]
     while True:
         if len(waiting) < size:
-            epochs = np.tile(rows, (-(-size // len(rows)), 1))
+            epochs = np.tile(rows, (ceil_div(size, len(rows)), 1))
             waiting = np.concatenate([waiting, rng.permuted(epochs, axis=1).ravel()])
         yield waiting[:size].reshape(ROUND, batch).astype(np.uint32)
         waiting = waiting[size:]
 
 
+def _guessing_loss(y: Int[np.ndarray, " rows"], weight: Float[np.ndarray, " rows"]) -> float:
+    """The loss of a network that knows only how common each class is."""
+    shares = np.bincount(y, weight) / weight.sum()
+    return -float(shares @ np.log(np.maximum(shares, 1e-300)))
+
+
+def _judge(patience: Patience, loss: float, guessing: float, steps: int, tol: float) -> Patience:
+    """Count a plateau when the loss has failed a few times over to fall by a share `tol`."""
+    if loss < patience.best - tol * (loss + 0.1 * guessing):
+        return patience._replace(best=loss, waited=0)
+    if loss >= 0.9 * guessing and steps <= OPENING_PLATEAU:
+        return patience
+    waited = patience.waited + 1
+    if waited < (2 if patience.plateaus else 3):
+        return patience._replace(waited=waited)
+    return patience._replace(waited=0, plateaus=patience.plateaus + 1)
+
+
 def solve(
-    x: np.ndarray,
-    y: np.ndarray,
-    weight: np.ndarray,
+    x: Float[np.ndarray, "rows features"],
+    y: Int[np.ndarray, " rows"],
+    weight: Float[np.ndarray, " rows"],
     layers: Layers,
     activation: str,
     penalty: float,
     schedule: Schedule,
     rng: np.random.Generator,
 ) -> History:
-    """Cut the rate when the loss stops falling by a share `tol`; converge after the last cut."""
-    dtype, rows, size = layers[0][0].dtype, np.flatnonzero(weight), bucket(len(x))
-    weight = weight / weight[rows].mean()
-    table = on_device((pad(x, size, dtype), pad(y, size, np.int32), pad(weight, size, dtype)))
-    shares = np.bincount(y, weight) / weight.sum()
-    guessing = -float(shares @ np.log(np.maximum(shares, 1e-300)))
-    zeros = jax.tree.map(np.zeros_like, layers)
-    state = on_device((layers, optax.ScaleByAdamState(np.zeros((), np.int32), zeros, zeros)))
-    batches = minibatches(rows, schedule.batch, rng)
+    """Cut the rate fivefold at each plateau of the loss, and converge at the last."""
+    dtype = layers[0][0].dtype
+    used = np.flatnonzero(weight)
+    weight = weight / weight[used].mean()
+    size = bucket(len(x))
+    padded = pad(x, size, dtype), pad(y, size, np.int32), pad(weight, size, dtype)
+    table = Table(*on_device(padded))
+    state = on_device(at_rest(layers))
+    batches = minibatches(used, schedule.batch, rng)
+    guessing = _guessing_loss(y, weight)
     # The loss is judged over about an epoch, so that the luck of the batches averages out.
-    window = int(np.clip(round(len(rows) / schedule.batch / ROUND), 1, 5))
+    window = int(np.clip(round(len(used) / schedule.batch / ROUND), 1, 5))
 
-    steps, kept, losses, accuracies = [0], [layers], [], []
-    rate, best, waited, cuts, status = schedule.rate, np.inf, 0, 0, Status.OUT_OF_STEPS
+    steps, snapshots, losses, accuracies = [0], [layers], [], []
+    rate = schedule.rate
+    patience = Patience()
+    status = Status.OUT_OF_STEPS
     while steps[-1] < schedule.max_steps:
         count = min(ROUND, schedule.max_steps - steps[-1])
-        rates = np.array([rate, penalty], dtype)
-        state, scores = _train(state, table, next(batches), count, rates, activation)
+        rate_and_penalty = np.array([rate, penalty], dtype)
+        state, scores = _train(state, table, next(batches), count, rate_and_penalty, activation)
         loss, accuracy = np.asarray(scores).tolist()
         steps.append(steps[-1] + count)
-        kept.append(state[0])
+        snapshots.append(state.layers)
         losses.append(loss)
         accuracies.append(accuracy)
         if not np.isfinite(loss):
@@ -123,14 +185,12 @@ def solve(
             break
         if not schedule.tol or len(losses) % window:
             continue
+        plateaus_before = patience.plateaus
         recent = float(np.mean(losses[-window:]))
-        if recent < best - schedule.tol * (recent + 0.1 * guessing):
-            best, waited = recent, 0
-        elif recent < 0.9 * guessing or steps[-1] > OPENING_PLATEAU:
-            waited += 1
-        if waited >= (2 if cuts else 3):
-            if cuts == RATE_CUTS - 1:
-                status = Status.CONVERGED
-                break
-            rate, waited, cuts = rate / 5, 0, cuts + 1
-    return History(steps, on_host(kept), losses, accuracies, status)
+        patience = _judge(patience, recent, guessing, steps[-1], schedule.tol)
+        if patience.plateaus == PLATEAUS:
+            status = Status.CONVERGED
+            break
+        if patience.plateaus > plateaus_before:
+            rate /= 5
+    return History(steps, on_host(snapshots), losses, accuracies, status)

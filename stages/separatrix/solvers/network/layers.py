@@ -6,19 +6,27 @@ from typing import Any
 
 import numpy as np
 
+from separatrix.solvers.shapes import Float
+
 Layers = Sequence[tuple[Any, Any]]  # (inputs × outputs weights, biases), first layer first
 
 
-def forward(layers: Layers, x: Any, activation: str) -> Any:
+def _activate(x: Any, activation: str) -> Any:
     xp = x.__array_namespace__()
-    for weights, bias in layers[:-1]:
-        x = x @ weights + bias
-        if activation == "relu":
-            x = x * (x > 0)
-        else:
-            # The sigmoid as a tanh cannot overflow.
-            x = xp.tanh(x) if activation == "tanh" else 0.5 + 0.5 * xp.tanh(0.5 * x)
-    return x @ layers[-1][0] + layers[-1][1]
+    if activation == "relu":
+        return x * (x > 0)
+    if activation == "tanh":
+        return xp.tanh(x)
+    return 0.5 + 0.5 * xp.tanh(0.5 * x)  # the sigmoid, in a form that cannot overflow
+
+
+def forward(
+    layers: Layers, x: Float[Any, "rows features"], activation: str
+) -> Float[Any, "rows outputs"]:
+    *hidden, (last_weights, last_bias) = layers
+    for weights, bias in hidden:
+        x = _activate(x @ weights + bias[None], activation)
+    return x @ last_weights + last_bias[None]
 
 
 def glorot(sizes: Sequence[int], rng: np.random.Generator, dtype: type) -> Layers:
