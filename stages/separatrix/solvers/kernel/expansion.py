@@ -8,6 +8,7 @@ import numpy as np
 from jax import Array, lax
 
 from separatrix.solvers.kernel.kernels import TILE_ROWS, TILE_SUPPORT, Kernel
+from separatrix.solvers.products import weighted_rows
 from separatrix.solvers.runtime import ceil_div, compiled, pad
 from separatrix.solvers.shapes import Float, Int
 
@@ -37,7 +38,7 @@ def tiled_sum(
         def add_support(j: Array, total: Array) -> Array:
             support = lax.dynamic_slice_in_dim(z, j * TILE_SUPPORT, TILE_SUPPORT)
             weight = lax.dynamic_slice_in_dim(coef, j * TILE_SUPPORT, TILE_SUPPORT)
-            return total + weight.astype(x.dtype) @ kernel.matrix(support, rows)
+            return total + weighted_rows(weight.astype(x.dtype), kernel.matrix(support, rows))
 
         total = lax.fori_loop(0, ceil_div(z_count, TILE_SUPPORT), add_support, jnp.zeros(tile_rows))
         return lax.dynamic_update_slice_in_dim(sums, total, i * tile_rows, 0)

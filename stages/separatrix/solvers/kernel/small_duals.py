@@ -13,6 +13,7 @@ from jax import Array, lax
 from separatrix.solvers.kernel import dual
 from separatrix.solvers.kernel.kernels import Kernel
 from separatrix.solvers.kernel.smo import Variables, extreme_slopes, solve_block
+from separatrix.solvers.products import weighted_rows
 from separatrix.solvers.runtime import TIGHT_LOOPS, Status, ceil_div, compiled, on_host, pad
 from separatrix.solvers.shapes import Float, Int
 
@@ -47,7 +48,7 @@ def maximise(
     """One dual, as dual.py states it. The slope that comes back is rebuilt from β."""
 
     def slope_at(beta: Array) -> Array:
-        return linear - beta.astype(gram.dtype) @ gram
+        return linear - weighted_rows(beta.astype(gram.dtype), gram)
 
     def unfinished(state: State) -> Array:
         top, bottom = extreme_slopes(Variables(state.beta, state.slope, lower, upper))

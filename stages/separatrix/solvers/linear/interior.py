@@ -12,6 +12,7 @@ import numpy as np
 from jax import Array, lax
 from jax.scipy.linalg import cho_factor, cho_solve
 
+from separatrix.solvers.products import row_products, weighted_rows
 from separatrix.solvers.runtime import TIGHT_LOOPS, Status, compiled, ending, on_host, pad
 from separatrix.solvers.shapes import Float, Int
 
@@ -109,9 +110,9 @@ def _advance(
     def newton(low: Array | float, high: Array | float) -> tuple[Point, Array]:
         """The direction toward α·surplus = low and room·hinge = high, and how far it may go."""
         residual = 1 - margin + low * inverse_alpha - high * inverse_room
-        right_side = signed @ (row_weight * residual) + dual_plane - penalised * point.plane
+        right_side = row_products(signed, row_weight * residual) + dual_plane - penalised * point.plane
         plane = cho_solve(factor, right_side)
-        alpha = row_weight * (residual - plane @ signed)
+        alpha = row_weight * (residual - weighted_rows(plane, signed))
         surplus = box.real * ((low - point.surplus * alpha) * inverse_alpha - point.surplus)
         hinge = box.real * ((high + point.hinge * alpha) * inverse_room - point.hinge)
         # The share of the way to its bound that a whole step would take each variable.
@@ -154,8 +155,8 @@ def minimise(
 
     def step(state: State) -> State:
         point = state.point
-        margin = point.plane @ signed
-        dual_plane = signed @ (real * point.alpha)
+        margin = weighted_rows(point.plane, signed)
+        dual_plane = row_products(signed, real * point.alpha)
         primal = jnp.sum(penalised * point.plane**2) / 2 + cost @ jnp.maximum(1 - margin, 0)
         dual = jnp.sum(real * point.alpha) - jnp.sum(penalised * dual_plane**2) / 2
         here = Best(point.plane, point.alpha, dual, primal - dual)

@@ -10,6 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from separatrix.solvers.products import row_products
 from separatrix.solvers.shapes import Float, Int
 
 
@@ -32,7 +33,7 @@ def _logits(
     plane: Float[Array, "outputs inputs"], x: Float[Array, "rows features"]
 ) -> Float[Array, "outputs rows"]:
     plane = plane.astype(x.dtype)
-    return plane[:, :-1] @ x.T + plane[:, -1:]
+    return row_products(plane[:, :-1], x) + plane[:, -1:]
 
 
 def _softmax(logits: Float[Array, "outputs rows"]) -> Softmax:

@@ -24,13 +24,14 @@ def run_epochs(
 ) -> tuple[Float[Array, " inputs"], Int[Array, " epochs"]]:
     """Pass over the first `count` rows of y·x. Returns w, and each epoch's margin violations."""
 
-    def one_epoch(w: Array, epoch: Array) -> State:
+    def one_epoch(w: Array, epoch: Array) -> tuple[Array, Array]:
         def one_row(i: Array, state: State) -> State:
             inside = jnp.sum(signed[i] * state.w) < 1
             push = jnp.where(inside, weight[i] * signed[i], 0)
             return State(state.w + rate * (push - 2 * state.w / epoch), state.violations + inside)
 
-        return lax.fori_loop(0, count, one_row, State(w, jnp.int32(0)))
+        end = lax.fori_loop(0, count, one_row, State(w, jnp.int32(0)))
+        return end.w, end.violations
 
     start = jnp.zeros(signed.shape[1], signed.dtype)
     return lax.scan(one_epoch, start, jnp.arange(1, epochs + 1, dtype=signed.dtype))
