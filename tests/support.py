@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_classification
 
-from separatrix.command import workspace
+from separatrix.command import shipping
 from separatrix.pipeline.params import params_text, validate
 from separatrix.pipeline.prepare import prepare
 
@@ -90,12 +90,12 @@ def set_params(root, chosen):
 
 def lay_out(root, chosen):
     """This repository's pipeline and example tables, with these params."""
-    for name, content in workspace.shipped().items():
+    for name, content in shipping.shipped().items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(content)
     shutil.copytree(RAW, root / "data/raw", dirs_exist_ok=True)
     (root / ".dvc").mkdir(exist_ok=True)
-    for name in (".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
+    for name in (*shipping.RULE_FILES, ".dvc/config"):
         shutil.copy(ROOT / name, root / name)
     set_params(root, chosen)
     return root

@@ -8,6 +8,10 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    working-directory: .
+
 jobs:
   reproduce:
     runs-on: ubuntu-latest
@@ -15,11 +19,11 @@ jobs:
     env:
       BASE: ${{ github.event.pull_request.base.sha || github.event.before }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - name: Install
@@ -32,7 +36,7 @@ jobs:
         run: git ls-files -z '*.dvc' | xargs -0 --no-run-if-empty uv run --no-sync dvc pull
       - name: Summarise the changes
         run: |
-          if git cat-file -e "$BASE:dvc.lock" 2>/dev/null; then
+          if git cat-file -e "$BASE:./dvc.lock" 2>/dev/null; then
             echo "## Params against the base"
             uv run --no-sync dvc params diff --md "$BASE"
             echo

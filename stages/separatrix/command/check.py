@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from separatrix.command.dvc import dvc, must_succeed
 from separatrix.command.tolerances import Difference, compare_reports
-from separatrix.command.workspace import dvc
 from separatrix.core.errors import InputError
 from separatrix.pipeline.params import load_params, read_yaml
 
@@ -58,10 +58,8 @@ def _stale(copy: Path, lock: dict[str, Any]) -> Iterator[Difference]:
     for name, stage in lock["stages"].items():
         if any(built.get(dep["path"], dep["md5"]) != dep["md5"] for dep in stage["deps"]):
             yield Difference(f"stage {name}", "built from earlier inputs", "not rerun")
-    status = dvc(copy, "status", "--json", capture_output=True)
-    if status.returncode:
-        raise InputError(f"`dvc status` failed: {' '.join(status.stderr.split())}")
-    for name, changes in json.loads(status.stdout).items():
+    status = must_succeed(dvc(copy, "status", "--json", quiet=True))
+    for name, changes in json.loads(status).items():
         for change in changes:
             if isinstance(change, str):
                 yield Difference(f"stage {name}", "as in dvc.lock", change)
@@ -93,9 +91,7 @@ def check(root: Path) -> int:
         lock = read_yaml(copy / "dvc.lock")
         differences = list(dict.fromkeys(_stale(copy, lock)))
         if not differences:
-            rebuild = dvc(copy, "repro", "--force", capture_output=True)
-            if rebuild.returncode:
-                raise InputError(f"the rebuild failed: {' '.join(rebuild.stderr.split())[-600:]}")
+            must_succeed(dvc(copy, "repro", "--force", quiet=True))
             exact = _built(read_yaml(copy / "dvc.lock")) == _built(lock)
             differences = list(compare_reports(root / "reports", copy / "reports", exact))
     if not differences:

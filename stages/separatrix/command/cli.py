@@ -3,10 +3,12 @@
 import argparse
 import os
 import shutil
+import signal
 import sys
 import tempfile
 from pathlib import Path
 
+from separatrix.command.workspace import find
 from separatrix.core.process import owning_process
 from separatrix.pipeline.params import MODELS
 
@@ -61,25 +63,36 @@ def _predict(root: Path, file: Path, model: str | None) -> None:
             os._exit(0)  # the reader, `head` for one, has all it wants
 
 
+def _dispatch(arguments: argparse.Namespace) -> int:
+    if arguments.command == "init":
+        from separatrix.command.init import init
+
+        return init(
+            arguments.directory, arguments.data, arguments.label, arguments.test, arguments.run
+        )
+    root = find(arguments.workspace)
+    if arguments.command == "run":
+        from separatrix.command.run import run
+
+        return run(root)
+    if arguments.command == "check":
+        from separatrix.command.check import check
+
+        return check(root)
+    if arguments.command == "upgrade":
+        from separatrix.command.upgrade import upgrade
+
+        upgrade(root)
+    else:
+        _predict(root, arguments.file, arguments.model)
+    return 0
+
+
 def main() -> int:
     arguments = _parser().parse_args()
-    # Commands that start DVC let an interrupt unwind, so that they clean up after it.
-    with owning_process(f"separatrix {arguments.command}", abrupt=arguments.command == "predict"):
-        from separatrix.command import workspace
-
-        if arguments.command == "init":
-            return workspace.init(
-                arguments.directory, arguments.data, arguments.label, arguments.test, arguments.run
-            )
-        root = workspace.find(arguments.workspace)
-        if arguments.command == "predict":
-            _predict(root, arguments.file, arguments.model)
-        elif arguments.command == "upgrade":
-            workspace.upgrade(root)
-        elif arguments.command == "run":
-            return workspace.run(root)
-        else:
-            from separatrix.command.check import check
-
-            return check(root)
-    return 0
+    # Commands that start DVC let a signal unwind, so that they stop it and clean up after it.
+    abrupt = arguments.command == "predict"
+    if not abrupt:
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    with owning_process(f"separatrix {arguments.command}", abrupt):
+        return _dispatch(arguments)

@@ -110,7 +110,9 @@ def _advance(
     def newton(low: Array | float, high: Array | float) -> tuple[Point, Array]:
         """The direction toward α·surplus = low and room·hinge = high, and how far it may go."""
         residual = 1 - margin + low * inverse_alpha - high * inverse_room
-        right_side = row_products(signed, row_weight * residual) + dual_plane - penalised * point.plane
+        right_side = (
+            row_products(signed, row_weight * residual) + dual_plane - penalised * point.plane
+        )
         plane = cho_solve(factor, right_side)
         alpha = row_weight * (residual - weighted_rows(plane, signed))
         surplus = box.real * ((low - point.surplus * alpha) * inverse_alpha - point.surplus)

@@ -1,0 +1,58 @@
+"""`separatrix run`: which Python its stages get, and what a signal leaves behind."""
+
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from support import RAW, commit, environment, lay_out, sh
+
+MAIN = "import sys; from separatrix.command.cli import main; sys.exit(main())"
+
+
+def with_one_stage(root, program):
+    lay_out(root, {})
+    (root / "stage.py").write_text(program)
+    (root / "dvc.yaml").write_text("stages: {only: {cmd: python stage.py}}")
+    sh(root, "git", "init")
+    return root
+
+
+def test_stages_get_this_python_when_it_has_another_name(tmp_path):
+    root = with_one_stage(tmp_path / "work", "import sys; print('ran', sys.executable)")
+    python = tmp_path / "an env/bin/python3"
+    python.parent.mkdir(parents=True)
+    python.symlink_to(sys.executable)
+    for name in ("pyvenv.cfg", "lib"):
+        (tmp_path / "an env" / name).symlink_to(Path(sys.prefix, name))
+    assert f"ran {python}" in sh(root, python, "-c", MAIN, "run").stdout
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_to_the_command_alone_stops_dvc_and_its_stage(tmp_path, number):
+    root = with_one_stage(tmp_path, "import time; open('started', 'w'); time.sleep(300)")
+    with subprocess.Popen(["separatrix", "run"], cwd=root, env=environment()) as run:
+        while not (root / "started").exists():
+            assert run.poll() is None
+            time.sleep(0.02)
+        started = psutil.Process(run.pid).children(recursive=True)
+        run.send_signal(number)
+    _, alive = psutil.wait_procs(started, timeout=5)
+    for process in alive:
+        process.kill()
+    assert len(started) >= 2 and not alive and run.returncode == 128 + number
+
+
+@pytest.mark.parametrize("autocrlf", ["false", "true"])
+def test_a_clone_has_a_committed_tables_own_line_ends(tmp_path, autocrlf):
+    root = lay_out(tmp_path / "work", {"data.path": "windows.csv"})
+    (root / "windows.csv").write_bytes((RAW / "moons.csv").read_bytes().replace(b"\n", b"\r\n"))
+    sh(root, "git", "init")
+    sh(root, "git", "config", "core.autocrlf", autocrlf)
+    commit(root)
+    sh(tmp_path, "git", "clone", "--config", f"core.autocrlf={autocrlf}", root, "clone")
+    for name in ("windows.csv", "stages/prepare.py"):
+        assert (tmp_path / "clone" / name).read_bytes() == (root / name).read_bytes()
