@@ -1,17 +1,23 @@
 """Stage: read the table, choose its columns, split its rows and encode them."""
 
+from separatrix.core.settings import Common
+from separatrix.encoding.settings import DataSettings, SplitSettings
 from separatrix.pipeline.stage import running
 
 with running("prepare") as params:
-    # Imported once the params have passed, so that a mistake in them is reported at once.
-    from separatrix.core import files
-    from separatrix.pipeline.prepare import prepare
+    settings = params.read(DataSettings), params.read(SplitSettings), params.read(Common)
 
-    dataset = prepare(params["data"], params["split"], params["seed"], params["precision"])
-    dataset.save(files.PREPARED)
+    # Imported once the params have passed, so that a mistake in them is reported at once.
+    from separatrix.pipeline.prepare import prepare
+    from separatrix.records import store
+    from separatrix.render.notes import sentence
+
+    dataset = prepare(*settings)
+    store.save(store.PREPARED, dataset)
+    facts = dataset.facts
     print(
-        f"prepare: {len(dataset.train.y):,} training rows, {dataset.facts['test_rows']:,} test rows, "
+        f"prepare: {facts.train_rows:,} training rows, {facts.test_rows:,} test rows, "
         f"{len(dataset.features):,} features, {len(dataset.classes)} classes"
     )
-    for note in dataset.facts["notes"]:
-        print(f"  {note}")
+    for note in facts.notes:
+        print(f"  {sentence(note)}")

@@ -9,9 +9,11 @@ import numpy as np
 
 from separatrix.core.errors import InputError
 from separatrix.reading import cells
-from separatrix.reading.cells import Dialect, Parsed
+from separatrix.reading.cells import Parsed
 from separatrix.reading.limits import MAX_CLASSES
 from separatrix.reading.spellings import NUMBER_LIKE, is_missing
+from separatrix.records.notes import Reason
+from separatrix.records.recipe import Dialect
 
 LARGEST = 1e30  # past this a number's square, or float32 itself, soon overflows
 ID_NAME = re.compile(
@@ -90,7 +92,9 @@ def neighbour_agreement(values: np.ndarray, y: np.ndarray) -> float:
     return float(1 - changes / len(rows) / chance) if chance and len(rows) >= 30 else 0.0
 
 
-def reason_to_leave_out(column: Column, train: np.ndarray, y: np.ndarray, place: str) -> str | None:
+def reason_to_leave_out(
+    column: Column, train: np.ndarray, y: np.ndarray, place: str
+) -> Reason | None:
     """`y` is for the training rows. `place` is "unnamed" or "headerless" for such a first column."""
     some = np.unique(np.nan_to_num(column.values[train[:1000]]))
     if (some % 1).any() and len(some) > MAX_CLASSES + 1:
@@ -117,13 +121,13 @@ def reason_to_leave_out(column: Column, train: np.ndarray, y: np.ndarray, place:
         if (len(distinct) > 20 and share > (0.1 if named else 0.5)) or (
             share == 1 and len(distinct) > 4
         ):
-            return "an identifier or free text"
+            return "identifier or text"
     elif column.kind == "number" and not (distinct % 1).any():
         dense = share == 1 and np.ptp(distinct) < 1.05 * len(column.values)
         if dense and (place == "unnamed" or len(present) >= 20):
-            return "a row number"
+            return "row number"
         if (named or place == "unnamed") and (share > 0.95 or (len(distinct) > 30 and share > 0.3)):
-            return "an identifier"
+            return "identifier"
         long = (
             place == "headerless"
             and share > 0.9
@@ -131,10 +135,10 @@ def reason_to_leave_out(column: Column, train: np.ndarray, y: np.ndarray, place:
             and np.median(distinct) > 1e5
         )
         if long and neighbour_agreement(present, labels) < 0.35:
-            return "an identifier"
+            return "identifier"
     classes = len(np.unique(y))
     if len(distinct) == classes and len(present) >= max(len(y) / 2, 10 * classes):
         pairs = len(np.unique(codes * (y.max() + 1) + labels))
         if pairs == classes == len(np.unique(labels)):
-            return "the label in other words"
+            return "the label"
     return None

@@ -4,17 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from separatrix.core.errors import InputError, listing, quoted
 from separatrix.core.threads import in_threads
-from separatrix.encoding.columns import Column, read_as
-from separatrix.reading import cells
-from separatrix.reading.cells import Dialect
-from separatrix.reading.read import Table
-from separatrix.reading.source import Reading
+from separatrix.encoding.columns import Column
 from separatrix.reading.spellings import loosely
 from separatrix.records.features import Feature, spans
+from separatrix.records.notes import Note, StrayText, UnseenValues
 
 MAX_CATEGORIES = 100
 # For each cycle in a date: its length in days, and its parts.
@@ -136,71 +131,7 @@ def encode(features: Sequence[Feature], columns: Mapping[str, Column], dtype: ty
     )
 
 
-class Recipe(NamedTuple):
-    """All that is needed to read another file as the training table was read."""
-
-    features: list[Feature]
-    names: list[str]  # every column of the training table
-    named: bool  # whether it had a header
-    label: str
-    given: Dialect  # from the settings
-    dialects: dict[str, Dialect]  # as found in training, by column
-
-    def reading(self, limited: bool) -> Reading:
-        return Reading("auto" if self.named else False, self.names, limited)
-
-    def aligned(self, table: Table) -> Table:
-        """The table under the training table's names."""
-        columns = table.columns
-        if not table.named and not self.named:
-            unlabelled = [name for name in self.names if name != self.label]
-            if len(columns) not in (len(self.names), len(unlabelled)):
-                raise InputError(
-                    f"{len(columns)} columns and no header. Give the training table's "
-                    f"{len(self.names)} columns in order, with or without the label."
-                )
-            if len(columns) == len(unlabelled):
-                columns = dict(zip(unlabelled, columns.values(), strict=True))
-        needed = dict.fromkeys(feature.column for feature in self.features)
-        folded = {name.casefold(): name for name in columns if name not in self.names}
-        columns = columns | {
-            name: columns[folded[name.casefold()]]
-            for name in [*needed, self.label]
-            if name not in columns and name.casefold() in folded
-        }
-        missing = [name for name in needed if name not in columns]
-        if table.sparse:
-            zeros = pa.array(np.zeros(table.rows))
-            columns = columns | {name: zeros for name in missing if name.startswith("feature_")}
-        if missing := [name for name in missing if name not in columns]:
-            remedy = (
-                "Add them; cells may be blank" if table.named else "Add a header row with the names"
-            )
-            raise InputError(f"columns are missing: {listing(missing, 20)}. {remedy}.")
-        return table._replace(columns=columns)
-
-    def dialect_of(self, table: Table) -> Dialect:
-        return cells.evidence(table.columns[f.column] for f in self.features if f.numeric)
-
-    def encode(self, table: Table, found: Dialect, dtype: type = np.float64) -> Encoded:
-        """`table` is aligned; `found` is what its own file shows of its dialect."""
-        kinds = {f.column: f.kind for f in self.features if f.kind not in CYCLES}
-
-        def read(name: str) -> Column:
-            own = cells.evidence([table.columns[name]]) if kinds[name] == "date" else found
-            dialect = self.given.otherwise(own).otherwise(found).otherwise(self.dialects[name])
-            return read_as(name, table.columns[name], kinds[name], dialect, table.first_row)
-
-        return encode(self.features, dict(zip(kinds, in_threads(read, kinds), strict=True)), dtype)
-
-
-def doubts(stray: Mapping[str, int], unseen: Mapping[str, int]) -> list[str]:
-    """Sentences on the counts of rows, by column, that could not be encoded as written."""
-    return [
-        f"Rows with text in the number or date column {quoted(name)}, read as missing: {count:,}."
-        for name, count in stray.items()
-    ] + [
-        f"Rows with a value of {quoted(name)} that no training row has, encoded as none of its "
-        f"categories: {count:,}."
-        for name, count in unseen.items()
-    ]
+def doubts(stray: Mapping[str, int], unseen: Mapping[str, int]) -> list[Note]:
+    """From the counts of rows, by column, that could not be encoded as written."""
+    notes: list[Note] = [StrayText(name, rows) for name, rows in stray.items() if rows]
+    return notes + [UnseenValues(name, rows) for name, rows in unseen.items() if rows]

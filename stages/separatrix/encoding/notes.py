@@ -1,69 +1,72 @@
-"""Sentences that state what `prepare` found and decided."""
+"""Gather the notes on what `prepare` found and decided."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from separatrix.core.errors import listing, quoted
 from separatrix.encoding.columns import Column, neighbour_agreement
-from separatrix.encoding.encode import CYCLES, slips
+from separatrix.encoding.encode import CYCLES, Encoded, doubts, slips
 from separatrix.reading.spellings import is_missing, loosely
+from separatrix.records import notes
 from separatrix.records.dataset import Part
 from separatrix.records.features import Feature
+from separatrix.records.notes import Note, Reason
+
+FEW_ROWS = 5
 
 
-def on_columns(left_out: Mapping[str, str], features: Sequence[Feature]) -> Iterator[str]:
+def on_unlabelled(rows: int) -> list[Note]:
+    return [notes.Unlabelled(rows)] if rows else []
+
+
+def on_columns(left_out: Mapping[str, Reason], features: Sequence[Feature]) -> Iterator[Note]:
     for reason in dict.fromkeys(left_out.values()):
-        names = [name for name, why in left_out.items() if why == reason]
-        yield f"Left out ({reason}): {listing(names, 30)}."
+        yield notes.LeftOut(reason, [name for name, why in left_out.items() if why == reason])
     if names := [f.name for f in features if f.flagged]:
-        yield f"Missing values are filled with the median and marked in: {listing(names, 30)}."
+        yield notes.MissingFilled(names)
     if names := [f.name for f in features if f.kind == "category"]:
-        yield f"Read as categories: {listing(names, 30)}."
+        yield notes.ReadAsCategories(names)
     if names := [f.name for f in features if f.other]:
-        yield f"The rarest values share one category in: {listing(names, 30)}."
+        yield notes.RareValuesPooled(names)
     for date in (f for f in features if f.kind == "date"):
-        parts = [f.kind for f in features if f.column == date.column and f.kind in CYCLES]
-        yield f"{quoted(date.name)} is read as a date, and used as: {', '.join(['time passed', *parts])}."
+        cycles = [f.kind for f in features if f.column == date.column and f.kind in CYCLES]
+        yield notes.ReadAsDate(date.name, cycles)
 
 
-def on_spellings(columns: Mapping[str, Column], train: np.ndarray) -> Iterator[str]:
+def on_spellings(columns: Mapping[str, Column], train: np.ndarray) -> Iterator[Note]:
     for name, column in columns.items():
         if words := [column.words[code] for code in slips(column, train)]:
-            yield f"Read as a common value of {quoted(name)} spelled differently: {listing(words)}."
+            yield notes.Respelled(name, words)
 
 
-def on_giveaways(columns: Mapping[str, Column], train: np.ndarray, y: np.ndarray) -> Iterator[str]:
+def on_cells(encoded: Encoded, rows: np.ndarray) -> list[Note]:
+    def counts(masks: Mapping[str, np.ndarray]) -> dict[str, int]:
+        return {name: int(mask[rows].sum()) for name, mask in masks.items()}
+
+    return doubts(counts(encoded.stray), counts(encoded.unseen))
+
+
+def on_giveaways(columns: Mapping[str, Column], train: np.ndarray, y: np.ndarray) -> Iterator[Note]:
     every = len(train) // 5000 + 1
     for name, column in columns.items():
         if neighbour_agreement(column.values[train[::every]], y[::every]) >= 0.95:
-            yield (
-                f"{quoted(name)} alone predicts the label almost perfectly. If it would not be known "
-                "in time for a real prediction, add it to data.drop."
-            ) + " To predict later rows from earlier ones, set split.time." * (
-                column.kind == "date"
-            )
+            yield notes.Giveaway(name, dated=column.kind == "date")
 
 
-def on_classes(classes: list[str], train: Part, test: Part | None, folds: int = 5) -> Iterator[str]:
+def on_classes(classes: list[str], train: Part, test: Part | None) -> Iterator[Note]:
     trained = np.bincount(train.y, minlength=len(classes))
     tested = np.bincount(test.y, minlength=len(classes)) if test else np.ones(len(classes), int)
-    for name, count, held in zip(classes, trained, tested, strict=True):
-        rows = f"{count:,} row{'s' * int(count != 1)}"
-        if not count:
-            yield f"Class {quoted(name)} has no training rows, so no model can predict it."
-        elif not held:
-            yield f"Class {quoted(name)} has {rows}, all kept for training; no test score covers it."
-        elif count < folds:
-            yield f"Class {quoted(name)} has only {rows} to train on, so its scores are rough."
+    for name, count, held in zip(classes, trained.tolist(), tested.tolist(), strict=True):
+        if count < FEW_ROWS or not held:
+            yield notes.SmallClass(name, count, tested=held > 0)
     if names := [name for name in classes if is_missing(name)]:
-        yield f"{listing(names)} counts as a class. Blank those cells if they mean that there is no label."
+        yield notes.MissingAsClass(names)
     keys = [loosely(name) for name in classes]
     if names := [name for name, key in zip(classes, keys, strict=True) if keys.count(key) > 1]:
-        yield f"These labels look alike but count as separate classes: {listing(names)}."
+        yield notes.LookalikeClasses(names)
 
 
-def on_duplicates(train: Part, test: Part | None) -> Iterator[str]:
+def on_duplicates(train: Part, test: Part | None) -> Iterator[Note]:
     def prints(part: Part) -> np.ndarray:
         """A 64-bit hash of each row's inputs and class."""
         bits = part.x.view(f"u{part.x.itemsize}")
@@ -77,8 +80,4 @@ def on_duplicates(train: Part, test: Part | None) -> Iterator[str]:
     both = np.sort(np.concatenate([seen, held]), kind="stable")
     if repeats := int(np.sum(both[1:] == both[:-1])):
         shared = int(np.sum(seen[np.searchsorted(seen, held) % len(seen)] == held))
-        yield f"Duplicate rows, in the columns used, all kept: {repeats:,}." + (
-            f" Test rows that equal a training row, which can flatter the scores: {shared:,}."
-            if shared
-            else ""
-        )
+        yield notes.Duplicates(repeats, shared)

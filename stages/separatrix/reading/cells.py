@@ -11,22 +11,13 @@ import pyarrow.compute as pc
 
 from separatrix.core.errors import InputError
 from separatrix.reading.spellings import CURRENCY, DATE_LIKE, MISSING
+from separatrix.records.recipe import Dialect
 
 EXPONENT = r"([eE][-+]?\d+)?"
 # Each pattern is a number under that decimal mark, with or without grouped thousands.
 POINT = rf"^[-+]?([1-9]\d{{0,2}}((,\d\d)*,\d{{3}})+|\d+|)(\.\d*)?{EXPONENT}$"
 COMMA = rf"^[-+]?([1-9]\d{{0,2}}(\.\d{{3}})+|\d+|)(,\d+)?{EXPONENT}$"
 SHORT_DATE = r"^(\d\d?)([-/.])(\d\d?)[-/.](\d{4}|\d\d)\b"
-
-
-class Dialect(NamedTuple):
-    """How to read what could be read two ways; None where nothing says."""
-
-    decimal: str | None = None
-    day_first: bool | None = None
-
-    def otherwise(self, other: "Dialect") -> "Dialect":
-        return Dialect(*(b if a is None else a for a, b in zip(self, other, strict=True)))  # type: ignore[arg-type]
 
 
 class Parsed(NamedTuple):

@@ -24,6 +24,7 @@ from separatrix.reading.source import (
     title_notes,
 )
 from separatrix.reading.text_file import TextFile
+from separatrix.records.notes import SheetChosen
 
 LIBSVM_LINE = re.compile(r"\s*([^\s:,;]+)?((\s+|^)(\d+|qid):[-+.\w]+)+\s*")
 
@@ -69,7 +70,7 @@ def read_spreadsheet(path: Path, reading: Reading) -> Source:
     layout = find_layout(list(islice(rows(sheet), HEAD_ROWS)), reading.header, reading.expected)
     notes = title_notes(layout.titles)
     if len(sheets) > 1:
-        notes += (f"Of the workbook's {len(sheets)} sheets, {sheet.name!r} was read.",)
+        notes += (SheetChosen(sheet.name, len(sheets)),)
     batches = in_batches(islice(rows(sheet), layout.skip, None), len(layout.names))
     return Source(layout.names, layout.named, batches, notes)
 

@@ -14,6 +14,7 @@ from separatrix.reading.layout import tidy_name, unique_names
 from separatrix.reading.source import Reading, Source
 from separatrix.reading.spellings import is_missing
 from separatrix.reading.text_file import survey
+from separatrix.records.notes import Note
 
 LABEL_NAMES = ("label", "class", "target", "y")
 COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh9": "bz2"}
@@ -22,7 +23,7 @@ COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh9": "bz2"}
 class Table(NamedTuple):
     columns: dict[str, Any]  # Arrow arrays
     named: bool = True
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     sparse: bool = False
     first_row: int = 1  # of a batch, within its file
 

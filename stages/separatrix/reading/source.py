@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from separatrix.records.notes import Note, TitleLines
+
 Batch = list[pa.Array]  # one array a column; text as written, unless the format stores types
 BATCH_CELLS = 1_000_000
 HEAD_ROWS = 200
@@ -21,7 +23,7 @@ class Source(NamedTuple):
     names: list[str]
     named: bool  # False when the names only stand for positions
     batches: Iterator[Batch]
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     sparse: bool = False  # columns past the last one named are zero
 
 
@@ -31,5 +33,5 @@ def in_batches(rows: Iterable[list[str]], width: int) -> Iterator[Batch]:
         yield [pa.array(column, pa.string()) for column in zip(*part, strict=True)]
 
 
-def title_notes(count: int) -> tuple[str, ...]:
-    return (f"Lines of text above the table were passed over: {count}.",) if count else ()
+def title_notes(count: int) -> tuple[Note, ...]:
+    return (TitleLines(count),) if count else ()

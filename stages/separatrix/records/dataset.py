@@ -1,44 +1,69 @@
 """The prepared table that the later stages read: plain arrays, and facts about them."""
 
-from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Literal
 
 import numpy as np
 
-from separatrix.core import files
 from separatrix.records.features import Feature
+from separatrix.records.notes import Note
+from separatrix.records.recipe import Recipe
+from separatrix.records.record import Record
+
+SplitBy = Literal["group", "time"]
 
 
-class Part(NamedTuple):
+class Part(Record, frozen=True):
+    """The training rows, or the test rows."""
+
     x: np.ndarray  # rows × inputs
-    y: np.ndarray  # places in `Dataset.classes`
+    y: np.ndarray  # places in `Schema.classes`
     row: np.ndarray  # 1-based numbers among the file's data rows
+    keys: np.ndarray  # each row's group or time
 
 
-@dataclass(frozen=True)
-class Dataset:
-    train: Part
-    test: Part  # the training rows again when `facts["test_rows"]` is 0
-    keys: np.ndarray  # each training row's group or time, for the search's folds
-    features: list[Feature]
+class Schema(Record, frozen=True):
+    """What the models' inputs and outputs stand for."""
+
+    recipe: Recipe
     classes: list[str]
-    facts: dict[str, Any]
-
-    def save(self, path: Path) -> None:
-        arrays = files.nested("train", self.train._asdict()) | {"train/keys": self.keys}
-        if self.facts["test_rows"]:
-            arrays |= files.nested("test", self.test._asdict())
-        described = {"features": [asdict(f) for f in self.features], "classes": self.classes}
-        files.save(path, self.facts | described, arrays)
+    fingerprint: str  # models carry it, so that one is never used with another table's encoding
 
 
-def load_dataset(path: Path, with_test: bool = True) -> Dataset:
-    """The training stages leave the test rows unread."""
-    facts, arrays = files.load(path, "" if with_test else "train/")
-    keys = arrays.pop("train/keys")
-    train, test = Part(**files.under("train", arrays)), files.under("test", arrays)
-    features = [Feature(**feature) for feature in facts.pop("features")]
-    return Dataset(
-        train, Part(**test) if test else train, keys, features, facts.pop("classes"), facts
-    )
+class FileStamp(Record, frozen=True):
+    name: str
+    sha256: str
+
+
+class TableFacts(Record, frozen=True):
+    file: FileStamp
+    test_file: FileStamp | None
+    train_rows: int
+    test_rows: int
+    split_by: SplitBy | None
+    split_column: str | None
+    notes: list[Note]
+
+
+class TrainingTable(Record, frozen=True):
+    """All that a training stage reads. The test rows stay on disk."""
+
+    schema: Schema
+    facts: TableFacts
+    train: Part
+
+    @property
+    def features(self) -> list[Feature]:
+        return self.schema.recipe.features
+
+    @property
+    def classes(self) -> list[str]:
+        return self.schema.classes
+
+
+class Dataset(TrainingTable, frozen=True):
+    test: Part | None
+
+    @property
+    def scored(self) -> Part:
+        """The test rows, or the training rows if none were held out."""
+        return self.test or self.train

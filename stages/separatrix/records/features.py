@@ -1,18 +1,19 @@
 """How each column stands in the models' inputs, and the way back to its own units."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from itertools import accumulate
 
+import msgspec
 import numpy as np
+
+from separatrix.records.record import Record
 
 SQUASH_FROM = 6.0  # spreads from the centre; beyond it a value counts by its logarithm
 OTHER = "(other)"
 BLANK = "(blank)"
 
 
-@dataclass(frozen=True)
-class Feature:
+class Feature(Record, frozen=True):
     """A number (one input, and one more to mark missing values) or a one-hot category."""
 
     name: str
@@ -23,7 +24,7 @@ class Feature:
     squash: bool = False
     fill: float = 0.0  # stands in for a missing number
     flagged: bool = False
-    categories: list[str] = field(default_factory=list)
+    categories: list[str] = msgspec.field(default_factory=list)
     other: bool = False  # a last input for all other categories; without it they are all zeros
 
     @property

@@ -1,0 +1,54 @@
+"""Rows drawn with the classes in proportion. No choice depends on what the classes are called."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Deal(NamedTuple):
+    """For each row, where its group lies once the groups are shuffled within their classes."""
+
+    place: np.ndarray
+    through: np.ndarray  # how far through its class, from 0 to 1
+
+
+def by_appearance(y: np.ndarray, classes: int) -> np.ndarray:
+    """For each class, its rank in order of first appearance."""
+    first = np.full(classes, len(y))
+    first[y[::-1]] = np.arange(len(y))[::-1]
+    return np.argsort(np.argsort(first, kind="stable"))
+
+
+def deal(y: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator) -> Deal:
+    """Without `groups`, each row is a group."""
+    y = by_appearance(y, y.max() + 1)[y]
+    if groups is None:
+        groups, kind = np.arange(len(y)), y
+    else:
+        groups = np.unique(groups, return_inverse=True)[1]
+        kind = group_classes(y, groups)
+    sizes = np.bincount(groups)
+    shuffled = rng.permutation(len(sizes))
+    order = shuffled[np.argsort(kind[shuffled].astype(np.int16), kind="stable")]
+    place = np.empty(len(sizes), int)
+    place[order] = np.arange(len(sizes))
+    totals = np.bincount(kind, sizes)
+    class_starts = np.cumsum(totals) - totals
+    middle = np.cumsum(sizes[order])[place] - sizes / 2 - class_starts[kind]
+    return Deal(place[groups], (middle / totals[kind])[groups])
+
+
+def group_classes(y: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """For each group, numbered from 0, the rarest class that it holds."""
+    kind = np.zeros(groups.max() + 1, int)
+    for c in np.argsort(-np.bincount(y), kind="stable"):
+        kind[groups[y == c]] = c
+    return kind
+
+
+def sample(y: np.ndarray, size: int, rng: np.random.Generator, at_least: int = 10) -> np.ndarray:
+    """About `size` row numbers, in order, with the classes in proportion and none lost."""
+    if len(y) <= size:
+        return np.arange(len(y))
+    through = deal(y, None, rng).through
+    return np.flatnonzero(through < np.maximum(size / len(y), at_least / np.bincount(y)[y]))

@@ -1,0 +1,17 @@
+"""What the rest of the library knows of a model before anything is fitted."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypeVar
+
+from separatrix.core.settings import Section
+
+Value = TypeVar("Value")
+Searched = Value | Sequence[Value] | Literal["auto"]  # one value, a list to try, or a default list
+
+
+class Entry(NamedTuple):
+    settings: type[Section]  # its KEY names the model, its folder, its stage and its file
+    title: str  # in a heading
+    phrase: str  # in a sentence
+    colour: str
+    complexity: int  # between models that do as well as each other, the lower is recommended

@@ -1,0 +1,135 @@
+"""What reading and preparing a table found and decided. `render/notes.py` puts these in words."""
+
+from typing import Literal
+
+from separatrix.records.record import Kind
+
+Reason = Literal[
+    "dropped",
+    "not listed",
+    "splits the rows",
+    "empty",
+    "constant",
+    "free text",
+    "identifier or text",
+    "identifier",
+    "row number",
+    "the label",
+]
+
+
+class TitleLines(Kind, frozen=True):
+    count: int
+
+
+class SheetChosen(Kind, frozen=True):
+    name: str
+    sheets: int
+
+
+class Unlabelled(Kind, frozen=True):
+    rows: int
+
+
+class LeftOut(Kind, frozen=True):
+    reason: Reason
+    columns: list[str]
+
+
+class MissingFilled(Kind, frozen=True):
+    columns: list[str]
+
+
+class ReadAsCategories(Kind, frozen=True):
+    columns: list[str]
+
+
+class RareValuesPooled(Kind, frozen=True):
+    columns: list[str]
+
+
+class ReadAsDate(Kind, frozen=True):
+    column: str
+    cycles: list[str]
+
+
+class Respelled(Kind, frozen=True):
+    """Rare spellings that were read as a common value."""
+
+    column: str
+    spellings: list[str]
+
+
+class Giveaway(Kind, frozen=True):
+    """A column that alone all but tells the label."""
+
+    column: str
+    dated: bool
+
+
+class StrayText(Kind, frozen=True):
+    """Text where a number or date belongs."""
+
+    column: str
+    rows: int
+
+
+class UnseenValues(Kind, frozen=True):
+    column: str
+    rows: int
+
+
+class SmallClass(Kind, frozen=True):
+    name: str
+    train_rows: int
+    tested: bool
+
+
+class MissingAsClass(Kind, frozen=True):
+    """Classes spelled as missing values often are."""
+
+    names: list[str]
+
+
+class LookalikeClasses(Kind, frozen=True):
+    names: list[str]
+
+
+class Duplicates(Kind, frozen=True):
+    rows: int
+    across_the_split: int
+
+
+class NothingHeldOut(Kind, frozen=True):
+    pass
+
+
+class Unscaled(Kind, frozen=True):
+    pass
+
+
+class InTestFile(Kind, frozen=True):
+    note: "Note"
+
+
+Note = (
+    TitleLines
+    | SheetChosen
+    | Unlabelled
+    | LeftOut
+    | MissingFilled
+    | ReadAsCategories
+    | RareValuesPooled
+    | ReadAsDate
+    | Respelled
+    | Giveaway
+    | StrayText
+    | UnseenValues
+    | SmallClass
+    | MissingAsClass
+    | LookalikeClasses
+    | Duplicates
+    | NothingHeldOut
+    | Unscaled
+    | InTestFile
+)

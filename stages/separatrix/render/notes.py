@@ -1,0 +1,106 @@
+"""The notes on a table, in words."""
+
+from typing import assert_never
+
+from separatrix.core.errors import listing, quoted
+from separatrix.records import notes
+from separatrix.records.notes import Note, Reason
+
+REASONS: dict[Reason, str] = {
+    "dropped": "in data.drop",
+    "not listed": "not in data.columns",
+    "splits the rows": "used to split the rows",
+    "empty": "empty",
+    "constant": "constant",
+    "free text": "free text",
+    "identifier or text": "an identifier or free text",
+    "identifier": "an identifier",
+    "row number": "a row number",
+    "the label": "the label in other words",
+}
+COLUMNS_NAMED = 30
+
+
+def _giveaway(note: notes.Giveaway) -> str:
+    text = (
+        f"{quoted(note.column)} alone predicts the label almost perfectly. If it would not be known "
+        "in time for a real prediction, add it to data.drop."
+    )
+    if note.dated:
+        text += " To predict later rows from earlier ones, set split.time."
+    return text
+
+
+def _small_class(note: notes.SmallClass) -> str:
+    name = quoted(note.name)
+    rows = "1 row" if note.train_rows == 1 else f"{note.train_rows:,} rows"
+    if not note.train_rows:
+        return f"Class {name} has no training rows, so no model can predict it."
+    if not note.tested:
+        return f"Class {name} has {rows}, all kept for training; no test score covers it."
+    return f"Class {name} has only {rows} to train on, so its scores are rough."
+
+
+def _duplicates(note: notes.Duplicates) -> str:
+    text = f"Duplicate rows, in the columns used, all kept: {note.rows:,}."
+    if note.across_the_split:
+        text += (
+            " Test rows that equal a training row, which can flatter the scores: "
+            f"{note.across_the_split:,}."
+        )
+    return text
+
+
+def sentence(note: Note) -> str:
+    match note:
+        case notes.TitleLines(count):
+            return f"Lines of text above the table were passed over: {count}."
+        case notes.SheetChosen(name, sheets):
+            return f"Of the workbook's {sheets} sheets, {quoted(name)} was read."
+        case notes.Unlabelled(rows):
+            return f"Rows without a label, left out: {rows:,}."
+        case notes.LeftOut(reason, columns):
+            return f"Left out ({REASONS[reason]}): {listing(columns, COLUMNS_NAMED)}."
+        case notes.MissingFilled(columns):
+            named = listing(columns, COLUMNS_NAMED)
+            return f"Missing values are filled with the median and marked in: {named}."
+        case notes.ReadAsCategories(columns):
+            return f"Read as categories: {listing(columns, COLUMNS_NAMED)}."
+        case notes.RareValuesPooled(columns):
+            return f"The rarest values share one category in: {listing(columns, COLUMNS_NAMED)}."
+        case notes.ReadAsDate(column, cycles):
+            parts = ", ".join(["time passed", *cycles])
+            return f"{quoted(column)} is read as a date, and used as: {parts}."
+        case notes.Respelled(column, spellings):
+            named = listing(spellings)
+            return f"Read as a common value of {quoted(column)} spelled differently: {named}."
+        case notes.Giveaway():
+            return _giveaway(note)
+        case notes.StrayText(column, rows):
+            where = f"the number or date column {quoted(column)}"
+            return f"Rows with text in {where}, read as missing: {rows:,}."
+        case notes.UnseenValues(column, rows):
+            return (
+                f"Rows with a value of {quoted(column)} that no training row has, "
+                f"encoded as none of its categories: {rows:,}."
+            )
+        case notes.SmallClass():
+            return _small_class(note)
+        case notes.MissingAsClass(names):
+            return (
+                f"{listing(names)} counts as a class. "
+                "Blank those cells if they mean that there is no label."
+            )
+        case notes.LookalikeClasses(names):
+            return f"These labels look alike but count as separate classes: {listing(names)}."
+        case notes.Duplicates():
+            return _duplicates(note)
+        case notes.NothingHeldOut():
+            return "No rows are held out: the scores are on the rows that the models trained on."
+        case notes.Unscaled():
+            return (
+                "The columns are not scaled (data.scale is none), so results depend on their units."
+            )
+        case notes.InTestFile(inner):
+            return f"In the test file: {sentence(inner)}"
+    assert_never(note)

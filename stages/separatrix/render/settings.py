@@ -1,0 +1,15 @@
+"""The `report` section of `params.yaml`."""
+
+from typing import Annotated
+
+from separatrix.core.rules import NULL, TEXT, whole
+from separatrix.core.settings import About, Section
+
+
+class ReportSettings(Section, frozen=True):
+    KEY = "report"
+
+    title: Annotated[str | None, About(TEXT | NULL, "null names the table and its label")] = None
+    max_points: Annotated[
+        int, About(whole(10, 3000), "rows drawn on a map; larger tables are sampled")
+    ] = 1000
