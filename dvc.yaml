@@ -1,4 +1,4 @@
-# Each stage lists exactly the source files that it imports, so an edit reruns only what it affects.
+# A stage's deps cover all that it imports, so that an edit reruns what it affects, and little else.
 stages:
   prepare:
     desc: Read the table, choose its columns, split its rows and encode them
@@ -10,30 +10,13 @@ stages:
       - ${data.path}
       - ${data.test}
       - stages/prepare.py
-      - stages/separatrix/__init__.py
-      - stages/separatrix/core/errors.py
-      - stages/separatrix/core/files.py
-      - stages/separatrix/core/process.py
-      - stages/separatrix/core/threads.py
-      - stages/separatrix/encoding/columns.py
-      - stages/separatrix/encoding/encode.py
-      - stages/separatrix/encoding/labels.py
-      - stages/separatrix/encoding/notes.py
-      - stages/separatrix/encoding/split.py
-      - stages/separatrix/pipeline/params.py
-      - stages/separatrix/pipeline/prepare.py
+      - stages/separatrix/core
+      - stages/separatrix/records
       - stages/separatrix/pipeline/stage.py
-      - stages/separatrix/reading/cells.py
-      - stages/separatrix/reading/delimited.py
-      - stages/separatrix/reading/formats.py
-      - stages/separatrix/reading/layout.py
-      - stages/separatrix/reading/limits.py
-      - stages/separatrix/reading/read.py
-      - stages/separatrix/reading/source.py
-      - stages/separatrix/reading/spellings.py
-      - stages/separatrix/reading/text_file.py
-      - stages/separatrix/records/dataset.py
-      - stages/separatrix/records/features.py
+      - stages/separatrix/pipeline/prepare.py
+      - stages/separatrix/encoding
+      - stages/separatrix/reading
+      - stages/separatrix/render/notes.py
 
   train_perceptron:
     desc: Search and fit the perceptron
@@ -44,33 +27,17 @@ stages:
     deps:
       - data/prepared/table.npz
       - stages/train_perceptron.py
-      - stages/separatrix/__init__.py
-      - stages/separatrix/assess/scores.py
-      - stages/separatrix/core/errors.py
-      - stages/separatrix/core/files.py
-      - stages/separatrix/core/process.py
-      - stages/separatrix/core/progress.py
-      - stages/separatrix/core/threads.py
-      - stages/separatrix/encoding/split.py
-      - stages/separatrix/models/compiled_scores.py
-      - stages/separatrix/models/family.py
-      - stages/separatrix/models/model.py
-      - stages/separatrix/models/perceptron.py
-      - stages/separatrix/models/store.py
-      - stages/separatrix/pipeline/params.py
+      - stages/separatrix/core
+      - stages/separatrix/records
       - stages/separatrix/pipeline/stage.py
-      - stages/separatrix/records/dataset.py
-      - stages/separatrix/records/features.py
-      - stages/separatrix/search/cluster.py
-      - stages/separatrix/search/race.py
-      - stages/separatrix/search/training.py
-      - stages/separatrix/search/trials.py
-      - stages/separatrix/solvers/kernel/kernels.py
-      - stages/separatrix/solvers/linear/logistic.py
-      - stages/separatrix/solvers/network/layers.py
+      - stages/separatrix/pipeline/train.py
+      - stages/separatrix/search
+      - stages/separatrix/tasks
+      - stages/separatrix/models/common
       - stages/separatrix/solvers/runtime.py
-      - stages/separatrix/solvers/textbook/descent.py
-      - stages/separatrix/tasks/calibration.py
+      - stages/separatrix/solvers/textbook
+      - stages/separatrix/models/perceptron
+      - stages/separatrix/solvers/linear
 
   train_mlp:
     desc: Search and fit the neural network
@@ -81,33 +48,17 @@ stages:
     deps:
       - data/prepared/table.npz
       - stages/train_mlp.py
-      - stages/separatrix/__init__.py
-      - stages/separatrix/assess/scores.py
-      - stages/separatrix/core/errors.py
-      - stages/separatrix/core/files.py
-      - stages/separatrix/core/process.py
-      - stages/separatrix/core/progress.py
-      - stages/separatrix/core/threads.py
-      - stages/separatrix/encoding/split.py
-      - stages/separatrix/models/compiled_scores.py
-      - stages/separatrix/models/family.py
-      - stages/separatrix/models/mlp.py
-      - stages/separatrix/models/model.py
-      - stages/separatrix/models/store.py
-      - stages/separatrix/pipeline/params.py
+      - stages/separatrix/core
+      - stages/separatrix/records
       - stages/separatrix/pipeline/stage.py
-      - stages/separatrix/records/dataset.py
-      - stages/separatrix/records/features.py
-      - stages/separatrix/search/cluster.py
-      - stages/separatrix/search/race.py
-      - stages/separatrix/search/training.py
-      - stages/separatrix/search/trials.py
-      - stages/separatrix/solvers/kernel/kernels.py
-      - stages/separatrix/solvers/network/adam.py
-      - stages/separatrix/solvers/network/layers.py
+      - stages/separatrix/pipeline/train.py
+      - stages/separatrix/search
+      - stages/separatrix/tasks
+      - stages/separatrix/models/common
       - stages/separatrix/solvers/runtime.py
-      - stages/separatrix/solvers/textbook/descent.py
-      - stages/separatrix/tasks/calibration.py
+      - stages/separatrix/solvers/textbook
+      - stages/separatrix/models/mlp
+      - stages/separatrix/solvers/network
 
   train_svm:
     desc: Search and fit the support vector machine
@@ -118,40 +69,18 @@ stages:
     deps:
       - data/prepared/table.npz
       - stages/train_svm.py
-      - stages/separatrix/__init__.py
-      - stages/separatrix/assess/scores.py
-      - stages/separatrix/core/errors.py
-      - stages/separatrix/core/files.py
-      - stages/separatrix/core/process.py
-      - stages/separatrix/core/progress.py
-      - stages/separatrix/core/threads.py
-      - stages/separatrix/encoding/split.py
-      - stages/separatrix/models/compiled_scores.py
-      - stages/separatrix/models/duels.py
-      - stages/separatrix/models/family.py
-      - stages/separatrix/models/kernel_svm.py
-      - stages/separatrix/models/model.py
-      - stages/separatrix/models/store.py
-      - stages/separatrix/models/svm.py
-      - stages/separatrix/pipeline/params.py
+      - stages/separatrix/core
+      - stages/separatrix/records
       - stages/separatrix/pipeline/stage.py
-      - stages/separatrix/records/dataset.py
-      - stages/separatrix/records/features.py
-      - stages/separatrix/search/cluster.py
-      - stages/separatrix/search/race.py
-      - stages/separatrix/search/training.py
-      - stages/separatrix/search/trials.py
-      - stages/separatrix/solvers/kernel/dual.py
-      - stages/separatrix/solvers/kernel/expansion.py
-      - stages/separatrix/solvers/kernel/kernels.py
-      - stages/separatrix/solvers/kernel/low_rank.py
-      - stages/separatrix/solvers/kernel/small_duals.py
-      - stages/separatrix/solvers/kernel/smo.py
-      - stages/separatrix/solvers/linear/interior.py
-      - stages/separatrix/solvers/network/layers.py
+      - stages/separatrix/pipeline/train.py
+      - stages/separatrix/search
+      - stages/separatrix/tasks
+      - stages/separatrix/models/common
       - stages/separatrix/solvers/runtime.py
-      - stages/separatrix/solvers/textbook/hinge.py
-      - stages/separatrix/tasks/calibration.py
+      - stages/separatrix/solvers/textbook
+      - stages/separatrix/models/svm
+      - stages/separatrix/solvers/kernel
+      - stages/separatrix/solvers/linear
 
   boundary:
     desc: Judge the models and map their boundaries
@@ -167,40 +96,15 @@ stages:
       - data/models/mlp.npz
       - data/models/svm.npz
       - stages/boundary.py
-      - stages/separatrix/__init__.py
-      - stages/separatrix/assess/comparison.py
-      - stages/separatrix/assess/familiarity.py
-      - stages/separatrix/assess/findings.py
-      - stages/separatrix/assess/importance.py
-      - stages/separatrix/assess/one_class.py
-      - stages/separatrix/assess/scores.py
-      - stages/separatrix/assess/separability.py
-      - stages/separatrix/assess/verdict.py
-      - stages/separatrix/boundary/choice.py
-      - stages/separatrix/boundary/grid.py
-      - stages/separatrix/boundary/learned.py
-      - stages/separatrix/boundary/maps.py
-      - stages/separatrix/boundary/surfaces.py
-      - stages/separatrix/core/errors.py
-      - stages/separatrix/core/files.py
-      - stages/separatrix/core/process.py
-      - stages/separatrix/core/progress.py
-      - stages/separatrix/core/threads.py
-      - stages/separatrix/encoding/split.py
-      - stages/separatrix/models/compiled_scores.py
-      - stages/separatrix/models/model.py
-      - stages/separatrix/models/store.py
-      - stages/separatrix/pipeline/params.py
+      - stages/separatrix/core
+      - stages/separatrix/records
       - stages/separatrix/pipeline/stage.py
-      - stages/separatrix/records/dataset.py
-      - stages/separatrix/records/features.py
-      - stages/separatrix/solvers/kernel/dual.py
-      - stages/separatrix/solvers/kernel/expansion.py
-      - stages/separatrix/solvers/kernel/kernels.py
-      - stages/separatrix/solvers/kernel/small_duals.py
-      - stages/separatrix/solvers/kernel/smo.py
-      - stages/separatrix/solvers/network/layers.py
-      - stages/separatrix/solvers/runtime.py
+      - stages/separatrix/pipeline/boundary.py
+      - stages/separatrix/assess
+      - stages/separatrix/boundary
+      - stages/separatrix/models
+      - stages/separatrix/solvers
+      - stages/separatrix/tasks
 
   report:
     desc: Write the report, the metrics and the plot data
@@ -210,6 +114,7 @@ stages:
     outs:
       - reports/report.md: {cache: false}
       - reports/report.html: {cache: false}
+      - reports/summary.json: {cache: false}
     metrics:
       - reports/metrics.json: {cache: false}
     plots:
@@ -232,22 +137,14 @@ stages:
       - data/boundary/findings.npz
       - data/boundary/maps.npz
       - stages/report.py
-      - stages/separatrix/__init__.py
-      - stages/separatrix/core/errors.py
-      - stages/separatrix/core/files.py
-      - stages/separatrix/core/process.py
-      - stages/separatrix/pipeline/params.py
+      - stages/separatrix/core
+      - stages/separatrix/records
       - stages/separatrix/pipeline/stage.py
-      - stages/separatrix/records/features.py
-      - stages/separatrix/render/charts.py
-      - stages/separatrix/render/document.py
-      - stages/separatrix/render/exports.py
-      - stages/separatrix/render/map_figures.py
-      - stages/separatrix/render/maps.py
-      - stages/separatrix/render/page.html
-      - stages/separatrix/render/page.py
-      - stages/separatrix/render/report.py
-      - stages/separatrix/render/results.py
-      - stages/separatrix/render/sections.py
-      - stages/separatrix/render/style.py
-      - stages/separatrix/render/verdict.py
+      - stages/separatrix/pipeline/report.py
+      - stages/separatrix/pipeline/params.py
+      - stages/separatrix/render
+      - stages/separatrix/models
+      - stages/separatrix/assess/settings.py
+      - stages/separatrix/boundary/settings.py
+      - stages/separatrix/encoding/settings.py
+      - stages/separatrix/search/settings.py

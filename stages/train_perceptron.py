@@ -1,9 +1,15 @@
 """Stage: search the perceptron's settings, and fit the best on all the training rows."""
 
+from separatrix.core.settings import Common
+from separatrix.models.perceptron.settings import PerceptronSettings
 from separatrix.pipeline.stage import running
+from separatrix.search.settings import SearchSettings
 
 with running("train_perceptron") as params:
-    from separatrix.models.perceptron import PERCEPTRON
-    from separatrix.search.training import train_and_save
+    settings = params.read(PerceptronSettings)
+    search, common = params.read(SearchSettings), params.read(Common)
 
-    train_and_save(PERCEPTRON, params)
+    from separatrix.models.perceptron.family import PerceptronFamily
+    from separatrix.pipeline.train import train_and_save
+
+    train_and_save(PerceptronFamily(settings, common), search, common.seed)

@@ -19,7 +19,7 @@ from support import RAW, SHARED, blobs, needs_shared
 
 from separatrix import MLP, SVM, Perceptron
 from separatrix.assess.one_class import one_class_svm
-from separatrix.models.family import Diverged
+from separatrix.models.common.family import Diverged
 from separatrix.solvers.kernel import dual
 from separatrix.solvers.kernel.kernels import Kernel
 

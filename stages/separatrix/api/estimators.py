@@ -1,8 +1,10 @@
 """The three models as scikit-learn estimators. They take numbers as given, without scaling."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
+import msgspec
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
@@ -12,13 +14,29 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from separatrix.core.errors import InputError
-from separatrix.models import mlp, perceptron, svm
-from separatrix.models.family import Family, Rows, Setting
-from separatrix.models.model import softmax
-from separatrix.pipeline.params import OPTIONS, checked
+from separatrix.core.settings import Common, Section
+from separatrix.models.common.classifier import Classifier
+from separatrix.models.common.family import Family, Rows
+from separatrix.models.mlp.family import MlpFamily
+from separatrix.models.mlp.settings import MlpSettings
+from separatrix.models.perceptron.family import PerceptronFamily
+from separatrix.models.perceptron.fitted import Planes
+from separatrix.models.perceptron.settings import PerceptronSettings
+from separatrix.models.svm.family import SvmFamily
+from separatrix.models.svm.fitted import PairPlanes
+from separatrix.models.svm.settings import SvmSettings
 from separatrix.solvers.runtime import Status
 
 FLOATS = [np.float64, np.float32]
+
+
+def _only_choice(family: Family, x: np.ndarray) -> dict[str, Any]:
+    grid, *other_kernels = family.grids(x)
+    several = [name for name, values in grid.axes.items() if len(values) > 1]
+    if several or other_kernels:
+        name = several[0] if several else "kernel"
+        raise InputError(f"{name} has several values; give one, or use GridSearchCV.")
+    return {name: values[0] for name, values in grid.axes.items()}
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):
@@ -26,83 +44,94 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     `facts_` (objective, remaining gap or gradient), `curve_` and the plain-array `model_`.
     """
 
-    _family: ClassVar[Family]
+    _settings: ClassVar[type[Section]]
+    _family: ClassVar[Callable[[Any, Common], Family]]
 
     def _store(self, arguments: dict[str, Any]) -> None:
         for name in arguments.keys() - {"self"}:
             setattr(self, name, arguments[name])
 
-    def _setting(self, rows: Rows, given: Setting) -> Setting:
-        setting = {"precision": checked("precision", given["precision"]), "seed": 0}
-        for name, value in given.items():
-            key = f"{self._family.name}.{name}"
-            if key in OPTIONS:
-                setting[name] = value = checked(key, value)
-                single = value[0] if name == "hidden" and isinstance(value, list) else value
-                if isinstance(single, list) or (value == "auto" and name != "batch"):
-                    raise InputError(f"{name} is {value!r}; give one value, or use GridSearchCV.")
-        return setting
+    def _arguments(self, x: np.ndarray) -> dict[str, Any]:
+        """As the params would have them."""
+        return dict(self.get_params())
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def _make_family(self, given: dict[str, Any]) -> Family:
+        def section(kind: type[Section]) -> Any:
+            return kind.read({name: given[name] for name in kind.options() if name in given})
+
+        return type(self)._family(section(self._settings), section(Common))
+
+    def _rows(self, X: Any, y: Any, sample_weight: Any) -> Rows:
         X, y = validate_data(self, X, y, dtype=FLOATS)
         self.classes_, codes = np.unique(y, return_inverse=True)
         check_classification_targets(self.classes_ if len(self.classes_) <= 20 else y)
         weight = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
-        given = self.get_params()
-        if given["class_weight"] is not None:
+        if self.class_weight is not None:
             by_class = compute_class_weight(
-                given["class_weight"], classes=self.classes_, y=y, sample_weight=weight
+                self.class_weight, classes=self.classes_, y=y, sample_weight=weight
             )
             weight = weight * np.nan_to_num(by_class, posinf=0)[codes]
         if np.count_nonzero(np.bincount(codes, weight)) < 2:
             raise InputError(
                 "The rows with weight above zero hold one class at most; two are needed."
             )
+        return Rows(X, codes, weight, len(self.classes_))
 
-        rows = Rows(X, codes, weight, len(self.classes_))
-        fit = self._family.fit(rows, self._setting(rows, given), None)
-        self.model_, self.facts_, self.curve_ = fit.model, fit.facts, fit.curve
-        self.status_, self.converged_ = str(fit.status), fit.status == Status.CONVERGED
-        self.n_iter_, self._support = fit.facts["steps"], fit.support
-        if not self.converged_ and given["solver"] != "textbook" and not given.get("epochs"):
-            message = f"{type(self).__name__} stopped before converging ({fit.status}): {fit.facts}"
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        rows = self._rows(X, y, sample_weight)
+        given = self._arguments(rows.x)
+        family = self._make_family(given)
+        fit = family.fit(rows, _only_choice(family, rows.x))
+        self.model_ = Classifier.plain(fit.scorer, rows.classes)
+        self.facts_ = fit.facts.given()
+        self.curve_ = msgspec.structs.asdict(fit.curve) if fit.curve else {}
+        self.status_ = str(fit.status)
+        self.converged_ = fit.status == Status.CONVERGED
+        self.n_iter_ = fit.facts.steps
+        self._support = fit.support
+        if not self.converged_ and family.solver != "textbook" and not given.get("epochs"):
+            name = type(self).__name__
+            message = f"{name} stopped before converging ({fit.status}): {self.facts_}"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _checked(self, X: Any) -> Any:
         check_is_fitted(self)
-        return self.model_.scores(validate_data(self, X, dtype=FLOATS, reset=False))
+        return validate_data(self, X, dtype=FLOATS, reset=False)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """One score per class; for two classes one number, positive for the second."""
-        scores = self._scores(X)
+        x = self._checked(X)
+        scores = self.model_.scores(x)
         if len(self.classes_) > 2:
             return scores
-        return scores[:, 1] if self.model_.form.duels else scores[:, 1] - scores[:, 0]
+        return scores[:, 1] if self.model_.scorer.margins else scores[:, 1] - scores[:, 0]
 
     def predict(self, X: Any) -> np.ndarray:
-        best = self._scores(X).argmax(axis=1)
-        return self.classes_[best]
+        x = self._checked(X)
+        return self.classes_[self.model_.predict(x)]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The softmax of the class scores. The pipeline calibrates these; an estimator does not."""
-        return softmax(self._scores(X))
+        x = self._checked(X)
+        return self.model_.probabilities(x)
 
-    def _plane(self, name: str) -> np.ndarray:
+    def _planes(self) -> tuple[np.ndarray, np.ndarray]:
         check_is_fitted(self)
-        if set(self.model_.arrays) != {"w0", "b0"}:
+        scorer = self.model_.scorer
+        if not isinstance(scorer, Planes | PairPlanes):
             raise AttributeError("Only a model with one layer of weights has coefficients.")
         # scikit-learn's two-class plane is positive for the second class.
-        flip = self.model_.form.duels and len(self.classes_) == 2
-        return self.model_.arrays[name].T * (-1 if flip else 1)
+        sign = -1 if isinstance(scorer, PairPlanes) and scorer.classes == 2 else 1
+        return sign * scorer.weights.T, sign * scorer.bias
 
     @property
     def coef_(self) -> np.ndarray:
-        return self._plane("w0")
+        return self._planes()[0]
 
     @property
     def intercept_(self) -> np.ndarray:
-        return self._plane("b0")
+        return self._planes()[1]
 
 
 class Perceptron(_Classifier):
@@ -111,7 +140,8 @@ class Perceptron(_Classifier):
     The arguments are those of the `perceptron` section of `params.yaml`, one value each.
     """
 
-    _family = perceptron.PERCEPTRON
+    _settings = PerceptronSettings
+    _family = PerceptronFamily
 
     def __init__(
         self,
@@ -135,7 +165,8 @@ class MLP(_Classifier):
     The arguments are those of the `mlp` section of `params.yaml`, one value each.
     """
 
-    _family = mlp.MLP
+    _settings = MlpSettings
+    _family = MlpFamily
 
     def __init__(
         self,
@@ -158,11 +189,11 @@ class MLP(_Classifier):
     ) -> None:
         self._store(locals())
 
-    def _setting(self, rows: Rows, given: Setting) -> Setting:
-        setting, seed = super()._setting(rows, given), given["random_state"]
+    def _arguments(self, x: np.ndarray) -> dict[str, Any]:
+        seed = self.random_state
         if not isinstance(seed, int):
             seed = check_random_state(seed).randint(2**31)
-        return setting | {"seed": seed, "hidden": np.atleast_1d(setting["hidden"]).tolist()}
+        return super()._arguments(x) | {"seed": seed}
 
 
 class SVM(_Classifier):
@@ -172,7 +203,8 @@ class SVM(_Classifier):
     is scikit-learn's 1 / (features × variance of X).
     """
 
-    _family = svm.SVM
+    _settings = SvmSettings
+    _family = SvmFamily
 
     def __init__(
         self,
@@ -193,11 +225,12 @@ class SVM(_Classifier):
     ) -> None:
         self._store(locals())
 
-    def _setting(self, rows: Rows, given: Setting) -> Setting:
-        if isinstance(given["gamma"], str) and given["gamma"] == "scale":
-            spread = 1.0 if given["kernel"] == "linear" else rows.x.var(dtype=float)
-            given = given | {"gamma": 1 / (rows.x.shape[1] * spread or 1.0)}
-        return super()._setting(rows, given)
+    def _arguments(self, x: np.ndarray) -> dict[str, Any]:
+        given = super()._arguments(x) | {"seed": 0}
+        if isinstance(self.gamma, str) and self.gamma == "scale":
+            spread = 1.0 if self.kernel == "linear" else x.var(dtype=float)
+            given["gamma"] = 1 / (x.shape[1] * spread or 1.0)
+        return given
 
     @property
     def support_(self) -> np.ndarray:

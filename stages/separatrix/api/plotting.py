@@ -11,25 +11,27 @@ import pandas as pd
 from separatrix.api.predictor import Predictor
 from separatrix.assess.one_class import fit_familiarity
 from separatrix.boundary.choice import choose_surface
-from separatrix.boundary.maps import MAX_JUDGED, view
+from separatrix.boundary.settings import BoundarySettings
+from separatrix.boundary.view import MAX_JUDGED, Scene, view
 from separatrix.core.errors import InputError, listing
-from separatrix.encoding import split
+from separatrix.core.sampling import sample
 from separatrix.encoding.labels import match_classes
-from separatrix.models.model import Form, Model
-from separatrix.pipeline.params import OPTIONS, checked
+from separatrix.models.common.classifier import Classifier
 from separatrix.reading.formats import as_text
 from separatrix.reading.read import from_frame
 from separatrix.records.features import Feature
 from separatrix.render import maps
+from separatrix.render.settings import ReportSettings
 from separatrix.render.style import literal_text
 
 
 @dataclass(frozen=True)
-class Opaque(Model):
+class Opaque:
     """Any other classifier. It can be asked for scores, but no surface can be learned through it."""
 
-    estimator: Any = None
-    names: Any = None
+    estimator: Any
+    names: Any
+    margins = False
 
     def scores(self, x: np.ndarray, exact: bool = False) -> np.ndarray:
         table = x if self.names is None else pd.DataFrame(x, columns=self.names)
@@ -52,10 +54,10 @@ def _numbers(X: Any) -> tuple[np.ndarray, list[Feature]]:
     ]
 
 
-def _unwrap(model: Any, X: Any) -> tuple[Model, np.ndarray, list[Feature], list[str]]:
+def _unwrap(model: Any, X: Any) -> tuple[Classifier[Any], np.ndarray, list[Feature], list[str]]:
     """A model of plain inputs, those inputs, what they stand for, and the classes."""
     if isinstance(model, Predictor):
-        x = np.concatenate([part.x for part in model.encode(iter([from_frame(pd.DataFrame(X))]))])
+        x = np.concatenate([part.x for part in model.encode([from_frame(pd.DataFrame(X))])])
         return model.model(), x, model.recipe.features, model.classes
     model = getattr(model, "best_estimator_", model)
     if not hasattr(model, "classes_"):
@@ -83,14 +85,10 @@ def _unwrap(model: Any, X: Any) -> tuple[Model, np.ndarray, list[Feature], list[
             f"X has {x.shape[1]} columns, but the model was fitted on {model.n_features_in_}."
         )
     inner = getattr(model, "model_", None)
-    return (
-        inner
-        if isinstance(inner, Model)
-        else Opaque(Form(len(classes)), {}, 1.0, None, model, names),
-        x,
-        features,
-        classes,
-    )
+    if not isinstance(inner, Classifier):
+        opaque: Any = Opaque(model, names)
+        inner = Classifier.plain(opaque, len(classes))
+    return inner, x, features, classes
 
 
 def plot_boundary(
@@ -108,30 +106,25 @@ def plot_boundary(
     `model` is a separatrix estimator, a pipeline or search around one, another scikit-learn
     classifier, or `load(workspace)`. `surface` and `resolution` are as in `params.yaml`.
     """
-    resolution, surface = (
-        checked("boundary.resolution", resolution),
-        checked("boundary.surface", surface),
-    )
+    settings = BoundarySettings.read({"resolution": resolution, "surface": surface})
     inner, x, features, classes = _unwrap(model, X)
     labels = from_frame(pd.DataFrame({"y": np.ravel(y)})).columns["y"]
     if len(labels) != len(x):
         raise InputError(f"X has {len(x):,} rows but y has {len(labels):,}.")
     codes, rng = match_classes("y", labels, classes), np.random.default_rng(seed)
     x, codes = x[codes >= 0], codes[codes >= 0]
-    shown, judged = (
-        split.sample(codes, OPTIONS["report.max_points"].default, rng),
-        x[split.sample(codes, MAX_JUDGED, rng)],
-    )
+    shown = sample(codes, ReportSettings().max_points, rng)
+    judged = x[sample(codes, MAX_JUDGED, rng)]
 
-    chosen = choose_surface(
-        features, x, [inner], "plane" if isinstance(inner, Opaque) else surface, seed
+    wanted = "plane" if isinstance(inner.scorer, Opaque) else surface
+    chosen = choose_surface(features, x, [inner], wanted, seed)
+    familiarity = fit_familiarity(x, features, seed)
+    predicted = {"model": inner.predict(judged)}
+    scene = Scene(features, {"model": inner}, familiarity, x[shown], judged, predicted)
+    sheet = maps.Sheet(
+        view(chosen, scene, settings), classes, codes[shown], np.zeros(len(shown), bool)
     )
-    facts, arrays, _ = view(
-        chosen, features, {"model": inner}, fit_familiarity(x, features, seed), x[shown], judged,
-        {"model": inner.predict(judged)}, OPTIONS["boundary.padding"].default, resolution,
-    )  # fmt: skip
-    sheet = maps.Sheet(facts, arrays, classes, codes[shown], np.zeros(len(shown), bool))
-    margins = inner.form.duels and chosen.kind == "columns"
+    margins = inner.scorer.margins and chosen.kind == "columns"
     marks = maps.marks_for(sheet, "model", inner.predict(x[shown]), None)
 
     ax = ax or plt.subplots(layout="constrained")[1]

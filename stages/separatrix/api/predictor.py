@@ -1,35 +1,38 @@
 """Predictions for new rows from a workspace's saved encoding and models."""
 
-import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from separatrix.assess.familiarity import load_familiarity
-from separatrix.core import files
+from separatrix.assess.familiarity import Familiarity
 from separatrix.core.errors import InputError
-from separatrix.encoding.encode import Encoded, Recipe, doubts
-from separatrix.models.model import Model
-from separatrix.models.store import load_trained
-from separatrix.pipeline.params import MODELS
-from separatrix.reading.cells import Dialect
+from separatrix.encoding import new_rows
+from separatrix.encoding.encode import Encoded, doubts
+from separatrix.models.catalogue import MODELS
+from separatrix.models.common.classifier import Classifier, Stored
+from separatrix.models.saved import load_model
 from separatrix.reading.read import Table, about, from_frame, table_batches
-from separatrix.records.features import Feature
+from separatrix.records import store
+from separatrix.records.dataset import Schema
+from separatrix.records.findings import Advice
+from separatrix.records.notes import Note
+from separatrix.render.csv_text import csv_cell
+from separatrix.render.notes import sentence
+from separatrix.tasks.probability import softmax
 
 BATCH_CELLS = 2**21
 
 
-def csv_cell(text: str) -> str:
-    """Quoted if need be, and with an apostrophe before what a spreadsheet would run as a formula."""
-    if re.match(r"[=+\-@\t\r]", text) and not re.fullmatch(r"[-+]\d*\.?\d+", text):
-        text = "'" + text
-    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text
+class Answers(NamedTuple):
+    predicted: np.ndarray
+    probabilities: np.ndarray
+    unfamiliar: np.ndarray
 
 
 class Predictor:
@@ -37,101 +40,85 @@ class Predictor:
 
     def __init__(self, workspace: str | Path = ".") -> None:
         self._root = Path(workspace)
-        data, findings = (
-            files.load(self._root / path, ())[0] for path in (files.PREPARED, files.FINDINGS)
-        )
-        if findings["encoding"] != data["encoding"]:
-            raise InputError(
-                "The last run did not finish. Complete it with `separatrix run` or `dvc repro`."
-            )
-        self.classes: list[str] = data["classes"]
-        self.recommended: str | None = findings["verdict"]["recommended"]
-        self.familiarity = load_familiarity(self._root / files.FAMILIARITY)
-        self._encoding, saved = data["encoding"], data["recipe"]
-        dialects = {name: Dialect(*dialect) for name, dialect in saved["dialects"].items()}
-        features = [Feature(**feature) for feature in data["features"]]
-        self.recipe = Recipe(
-            features, **saved | {"given": Dialect(*saved["given"]), "dialects": dialects}
-        )
+        self._schema = store.load(self._root / store.PREPARED, Schema, "schema")
+        advice = store.load(self._root / store.FINDINGS, Advice, "advice")
+        if advice.fingerprint != self._schema.fingerprint:
+            raise InputError(f"The last run did not finish. Complete it {store.REBUILD}.")
+        self.classes = self._schema.classes
+        self.recipe = self._schema.recipe
+        self.recommended = advice.recommended
+        self.familiarity = store.load(self._root / store.FAMILIARITY, Familiarity)
 
-    def model(self, name: str | None = None) -> Model:
+    def model(self, name: str | None = None) -> Classifier[Any]:
         name = name or self.recommended
+        remedy = f"Name one with --model (or model=): {', '.join(MODELS)}."
+        if name is None:
+            raise InputError(f"No model beat guessing, so none is recommended. {remedy}")
         if name not in MODELS:
-            why = (
-                f"There is no model {name!r}"
-                if name
-                else "No model beat guessing, so none is recommended"
-            )
-            raise InputError(f"{why}. Name one with --model (or model=): {', '.join(MODELS)}.")
-        return load_trained(self._root / files.model_path(name), self._encoding).model
+            raise InputError(f"There is no model {name!r}. {remedy}")
+        return load_model(self._root, name, Stored, self._schema.fingerprint).model
 
-    def encode(self, tables: Iterator[Table]) -> Iterator[Encoded]:
-        size, dialect = (
-            max(BATCH_CELLS // max(len(self.familiarity.low), len(self.classes)), 1),
-            None,
-        )
-        for table in map(self.recipe.aligned, tables):
-            dialect = dialect or self.recipe.dialect_of(table)
+    def encode(self, tables: Iterable[Table]) -> Iterator[Encoded]:
+        """In batches of a bounded size."""
+        size = max(BATCH_CELLS // max(self.recipe.width, len(self.classes)), 1)
+        dialect = None
+        for table in tables:
+            table = new_rows.aligned(self.recipe, table)
+            dialect = dialect or new_rows.dialect_of(self.recipe, table)
             for start in range(0, max(table.rows, 1), size):
                 columns = {
-                    name: column[start : start + size] for name, column in table.columns.items()
+                    name: cells[start : start + size] for name, cells in table.columns.items()
                 }
-                yield self.recipe.encode(
-                    table._replace(columns=columns, first_row=table.first_row + start), dialect
-                )
+                batch = table._replace(columns=columns, first_row=table.first_row + start)
+                yield new_rows.encode_like(self.recipe, batch, dialect)
 
     def _answers(
-        self, tables: Iterator[Table], model: Model, notes: list[str]
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Probabilities and unfamiliarity, a batch at a time. Doubts are added to `notes` at the end."""
+        self, tables: Iterable[Table], model: Classifier[Any], notes: list[Note]
+    ) -> Iterator[Answers]:
+        """A batch at a time. Doubts are added to `notes` at the end."""
         stray, unseen = Counter[str](), Counter[str]()
         for encoded in self.encode(tables):
-            odd = [
-                *encoded.stray.values(),
-                *encoded.unseen.values(),
-                self.familiarity.degree(encoded.x, exact=True) < 1,
-            ]
             stray.update({name: int(mask.sum()) for name, mask in encoded.stray.items()})
             unseen.update({name: int(mask.sum()) for name, mask in encoded.unseen.items()})
-            yield model.probabilities(encoded.x, exact=True), np.any(odd, axis=0)
+            far = self.familiarity.degree(encoded.x, exact=True) < 1
+            unfamiliar = np.any([far, *encoded.stray.values(), *encoded.unseen.values()], axis=0)
+            logits = model.logits(encoded.x, exact=True)
+            yield Answers(model.decision.choose(logits), softmax(logits), unfamiliar)
         notes += doubts(stray, unseen)
 
-    def _columns(self) -> list[str]:
+    def _header(self) -> list[str]:
         return ["prediction", *(f"p_{name}" for name in self.classes), "unfamiliar"]
 
     def predict(self, frame: Any, model: str | None = None) -> Any:
         """A DataFrame with `frame`'s index: `prediction`, `p_<class>` for each class, `unfamiliar`."""
         import pandas as pd
 
-        frame, notes = pd.DataFrame(frame), list[str]()
-        answers = self._answers(iter([from_frame(frame)]), self.model(model), notes)
-        probabilities, unfamiliar = map(np.concatenate, zip(*answers, strict=True))
+        frame = pd.DataFrame(frame)
+        notes: list[Note] = []
+        batches = self._answers([from_frame(frame)], self.model(model), notes)
+        answers = Answers(*map(np.concatenate, zip(*batches, strict=True)))
         for note in notes:
-            warnings.warn(note, stacklevel=2)
-        columns = [
-            np.array(self.classes)[probabilities.argmax(axis=1)],
-            *probabilities.T,
-            unfamiliar,
-        ]
-        return pd.DataFrame(dict(zip(self._columns(), columns, strict=True)), index=frame.index)
+            warnings.warn(sentence(note), stacklevel=2)
+        predictions = np.array(self.classes)[answers.predicted]
+        columns = [predictions, *answers.probabilities.T, answers.unfamiliar]
+        return pd.DataFrame(dict(zip(self._header(), columns, strict=True)), index=frame.index)
 
     def write_csv(self, path: Path, out: IO[bytes], model: str | None = None) -> list[str]:
         """Stream predictions for a file of any length; returns notes on rows in doubt."""
-        chosen, notes = self.model(model), list[str]()
+        chosen = self.model(model)
+        notes: list[Note] = []
         names = pa.array(map(csv_cell, self.classes))
-        out.write((",".join(map(csv_cell, self._columns())) + "\n").encode())
+        out.write((",".join(map(csv_cell, self._header())) + "\n").encode())
         with about(path):
-            tables = table_batches(path, self.recipe.reading(limited=False))
-            for probabilities, unfamiliar in self._answers(tables, chosen, notes):
-                numbers = (
-                    pa.array(column).cast(pa.string()) for column in probabilities.T.round(6)
-                )
-                ends = pc.if_else(unfamiliar, "true\n", "false\n")
+            tables = table_batches(path, new_rows.reading_like(self.recipe, limited=False))
+            for answers in self._answers(tables, chosen, notes):
+                numbers = (pa.array(p).cast(pa.string()) for p in answers.probabilities.T.round(6))
+                ends = pc.if_else(answers.unfamiliar, "true\n", "false\n")
                 lines = pc.binary_join_element_wise(
-                    names.take(probabilities.argmax(axis=1)), *numbers, ends, ","
+                    names.take(answers.predicted), *numbers, ends, ","
                 )
                 out.write("".join(lines.to_pylist()).encode())
-        return notes
+        return [sentence(note) for note in notes]
 
 
 def load(workspace: str | Path = ".") -> Predictor:

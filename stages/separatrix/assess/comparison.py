@@ -1,38 +1,39 @@
 """Whether one model's lead over another is more than luck."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 from scipy.special import bdtr, stdtrit
 
+from separatrix.records.findings import Comparison, FoldFacts, Interval, Outcome, PairedTest
 
-def corrected_difference(
-    first: Sequence[float], second: Sequence[float], held_rows: float, train_rows: float
-) -> tuple[float, float, float]:
-    """Mean of paired fold differences, and its 95% interval (Nadeau and Bengio, 2003).
+
+def _outcome(gain: float, interval: Interval, margin: float) -> Outcome:
+    if interval.low > 0 and gain > margin:
+        return "better"
+    if interval.high < 0 and gain < -margin:
+        return "worse"
+    if -margin <= interval.low and interval.high <= margin:
+        return "practically the same"
+    return "cannot tell"
+
+
+def compare(
+    first: Sequence[float], second: Sequence[float], folds: FoldFacts, margin: float
+) -> Comparison:
+    """The mean of paired fold differences, with Nadeau and Bengio's (2003) interval.
 
     Folds share training rows, so the variance is s² (1/folds + held/train), not s²/folds.
     """
     gaps = np.subtract(first, second)
     # Small folds can tie exactly by luck; the spread is never taken as under half a row.
-    variance = max(gaps.var(ddof=1), (0.5 / held_rows) ** 2)
-    half = stdtrit(len(gaps) - 1, 0.975) * np.sqrt(
-        variance * (1 / len(gaps) + held_rows / train_rows)
-    )
-    return (
-        float(gaps.mean()),
-        max(float(gaps.mean() - half), -1.0),
-        min(float(gaps.mean() + half), 1.0),
-    )
-
-
-def judge(gain: float, low: float, high: float, margin: float) -> str:
-    if low > 0 and gain > margin:
-        return "better"
-    if high < 0 and gain < -margin:
-        return "worse"
-    return "practically the same" if -margin <= low and high <= margin else "cannot tell"
+    spread = max(gaps.var(ddof=1), (0.5 / folds.held_rows) ** 2)
+    variance = spread * (1 / len(gaps) + folds.held_rows / folds.train_rows)
+    half = float(stdtrit(len(gaps) - 1, 0.975) * np.sqrt(variance))
+    gain = float(gaps.mean())
+    interval = Interval(max(gain - half, -1.0), min(gain + half, 1.0))
+    return Comparison(gain, interval, _outcome(gain, interval, margin))
 
 
 def mcnemar(first_only: int, second_only: int) -> float:
@@ -47,14 +48,15 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return list(map(float, np.minimum(stepped, 1)[np.argsort(order)]))
 
 
-def paired_tests(right: dict[str, np.ndarray]) -> list[dict[str, Any]]:
+def paired_tests(right: Mapping[str, np.ndarray]) -> list[PairedTest]:
     """McNemar's test for each pair of models, given which rows each gets right."""
-    names = list(right)
-    pairs = [(a, b) for i, a in enumerate(names) for b in names[i + 1 :]]
-    counts = [
-        (int(np.sum(right[a] & ~right[b])), int(np.sum(right[b] & ~right[a]))) for a, b in pairs
-    ]
-    adjusted = holm([mcnemar(*count) for count in counts])
+
+    def alone(name: str, other: str) -> int:
+        return int(np.sum(right[name] & ~right[other]))
+
+    pairs = list(combinations(right, 2))
+    adjusted = holm([mcnemar(alone(a, b), alone(b, a)) for a, b in pairs])
     return [
-        {"models": m, "only": c, "p": p} for m, c, p in zip(pairs, counts, adjusted, strict=True)
+        PairedTest(a, b, alone(a, b), alone(b, a), p)
+        for (a, b), p in zip(pairs, adjusted, strict=True)
     ]

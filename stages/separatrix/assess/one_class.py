@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+import msgspec
 import numpy as np
 
-from separatrix.assess.familiarity import FORM, Familiarity
-from separatrix.models.model import Model
+from separatrix.assess.familiarity import Familiarity
+from separatrix.models.svm.fitted import KernelMachine
 from separatrix.records.features import Feature, spans
 from separatrix.solvers.kernel import dual, small_duals
 from separatrix.solvers.kernel.kernels import Kernel, natural_gamma
@@ -18,37 +19,17 @@ UNFAMILIAR_SHARE = 0.01
 
 def one_class_svm(x: np.ndarray, gamma: float, nu: float) -> dual.Solution:
     """Minimise ½ βᵀKβ over 0 ≤ β ≤ 1 with Σβ = nu × rows, which is LIBSVM's scaling."""
-    zeros, start = np.zeros(len(x)), np.clip(nu * len(x) - np.arange(len(x)), 0, 1)
-    problem, size = (
-        dual.Dual(x.astype(np.float32), zeros, zeros, zeros + 1),
-        small_duals.size_for(len(x), 1),
-    )
+    size = small_duals.size_for(len(x), 1)
     assert size, f"at most {small_duals.MAX_ROWS} rows"
-    return small_duals.solve_all(
-        [problem], Kernel(gamma), [start], 1e-3, dual.step_limit(len(x)), size
-    )[0]
+    zeros = np.zeros(len(x))
+    problem = dual.Dual(x.astype(np.float32), linear=zeros, lower=zeros, upper=zeros + 1)
+    start = np.clip(nu * len(x) - np.arange(len(x)), 0, 1)
+    steps = dual.step_limit(len(x))
+    return small_duals.solve_all([problem], Kernel(gamma), [start], 1e-3, steps, size)[0]
 
 
-def fit_familiarity(x: np.ndarray, features: Sequence[Feature], seed: int) -> Familiarity:
-    rows = x[np.random.default_rng(seed).permutation(len(x))[:THRESHOLD_ROWS]].astype(float)
-    # In few dimensions there are rows enough to trace holes and gaps with a narrower kernel.
-    centre, gamma = rows.mean(axis=0), natural_gamma(rows) * (1 + 4 / x.shape[1])
-    beta = one_class_svm(rows[:FIT_ROWS] - centre, gamma, NU).beta
-    support = np.flatnonzero(beta)
-    arrays = {
-        "support": rows[support] - centre,
-        "coef": beta[support, None],
-        "owner": np.zeros(len(support), int),
-        "bias": np.zeros(1),
-        "centre": centre,
-        "gamma": np.array(gamma),
-        "coef0": np.array(0.0),
-    }
-    # Without its own term a support vector scores much as a new row would.
-    scores = Model(FORM, arrays).scores(rows, exact=True)[:, 0]
-    scores[support] -= beta[support]
-    edge = max(float(np.quantile(scores, UNFAMILIAR_SHARE, method="weibull")), 1e-9)
-
+def _bounds(x: np.ndarray, features: Sequence[Feature]) -> tuple[np.ndarray, np.ndarray]:
+    """For each number, its range in the table's own units, widened by that much either way."""
     least, most = x.min(axis=0).astype(float), x.max(axis=0).astype(float)
     low, high = np.full(len(least), -np.inf), np.full(len(least), np.inf)
     for feature, span in zip(features, spans(features), strict=True):
@@ -56,4 +37,27 @@ def fit_familiarity(x: np.ndarray, features: Sequence[Feature], seed: int) -> Fa
             ends = feature.unsquashed(np.array([least[span.start], most[span.start]]))
             values = (ends + np.array([-1, 1]) * np.ptp(ends)) * feature.spread + feature.centre
             low[span.start], high[span.start] = feature.encode(values)[0] + [-1e-6, 1e-6]
-    return Familiarity(Model(FORM, arrays | {"coef": arrays["coef"] / edge}), low, high)
+    return low, high
+
+
+def fit_familiarity(x: np.ndarray, features: Sequence[Feature], seed: int) -> Familiarity:
+    rows = x[np.random.default_rng(seed).permutation(len(x))[:THRESHOLD_ROWS]].astype(float)
+    centre = rows.mean(axis=0)
+    # In few dimensions there are rows enough to trace holes and gaps with a narrower kernel.
+    gamma = natural_gamma(rows) * (1 + 4 / x.shape[1])
+    beta = one_class_svm(rows[:FIT_ROWS] - centre, gamma, NU).beta
+    support = np.flatnonzero(beta)
+    machine = KernelMachine(
+        support=rows[support] - centre,
+        coef=beta[support, None],
+        owner=np.zeros(len(support), int),
+        bias=np.zeros(1),
+        centre=centre,
+        gamma=gamma,
+    )
+    # Without its own term a support vector scores much as a new row would.
+    scores = machine.scores(rows, exact=True)[:, 0]
+    scores[support] -= beta[support]
+    edge = max(float(np.quantile(scores, UNFAMILIAR_SHARE, method="weibull")), 1e-9)
+    scaled = msgspec.structs.replace(machine, coef=machine.coef / edge)
+    return Familiarity(scaled, *_bounds(x, features))

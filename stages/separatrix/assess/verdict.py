@@ -1,65 +1,61 @@
 """Which model to recommend, from the training rows' cross-validation alone."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
-from separatrix.assess.comparison import corrected_difference, judge
+from separatrix.assess.comparison import compare
+from separatrix.models.catalogue import MODELS
+from separatrix.records.findings import CrossValidation, CurveGain, FoldFacts, Verdict
 
-SIMPLEST_FIRST = ("perceptron", "svm", "mlp")
 CHANCE_LEVEL = 0.05
+CANDIDATES_TO_A_TRY = 3  # neighbours predict much alike; found by simulation
+
+
+def _highest(by_fold: Mapping[str, list[float]]) -> str:
+    return max(by_fold, key=lambda name: round(np.mean(by_fold[name]), 12))
+
+
+def _curve_gain(
+    results: Mapping[str, CrossValidation], folds: FoldFacts, margin: float
+) -> CurveGain | None:
+    straight = {name: each.straight for name, each in results.items() if each.straight}
+    curved = {name: each.curved for name, each in results.items() if each.curved}
+    if not straight or not curved:
+        return None
+    best_curved, best_straight = _highest(curved), _highest(straight)
+    gain = compare(curved[best_curved], straight[best_straight], folds, margin)
+    return CurveGain(gain, best_curved, best_straight)
 
 
 def recommend(
-    searches: Mapping[str, dict[str, Any]], margin: float, independent: bool
-) -> dict[str, Any]:
-    """`searches` holds each model's training facts; `independent` is False for group or time splits."""
-    shared = searches[SIMPLEST_FIRST[0]]
-    # Neighbouring candidates predict much alike; in simulation three count as about one try.
-    tried = sum(max(len(facts["candidates"]) / 3, 1) for facts in searches.values())
+    results: Mapping[str, CrossValidation], folds: FoldFacts, margin: float, independent: bool
+) -> Verdict:
+    """`independent` is False for group or time splits."""
+    simplest_first = sorted(results, key=lambda name: MODELS[name].complexity)
+    results = {name: results[name] for name in simplest_first}
+    tries = sum(max(each.candidates / CANDIDATES_TO_A_TRY, 1) for each in results.values())
 
-    def compare(first: list[float], second: list[float]) -> dict[str, Any]:
-        gain, low, high = corrected_difference(
-            first, second, shared["held_rows"], shared["train_rows"]
-        )
-        return {"gain": gain, "interval": (low, high), "outcome": judge(gain, low, high, margin)}
-
-    def beats_guessing(facts: dict[str, Any]) -> bool:
-        lead = compare(facts["fold_scores"], facts["guessing_scores"])
+    def beats_guessing(result: CrossValidation) -> bool:
+        lead = compare(result.by_fold, folds.guessing, folds, margin)
         # The best of many tries looks good on noise, so the level is shared among them. That test
         # counts rows; related rows are weaker evidence, and must convince fold by fold as well.
-        real = facts["chance_p"] < CHANCE_LEVEL / tried and (independent or lead["interval"][0] > 0)
-        return bool(real and lead["gain"] > margin)
+        real = result.chance_p < CHANCE_LEVEL / tries and (independent or lead.interval.low > 0)
+        return real and lead.gain > margin
 
-    useful = [name for name in SIMPLEST_FIRST if beats_guessing(searches[name])]
-    best = max(useful or SIMPLEST_FIRST, key=lambda name: searches[name]["cv_score"])
+    useful = [name for name in results if beats_guessing(results[name])]
+    best = max(useful or results, key=lambda name: results[name].score)
     against = {
-        name: compare(searches[best]["fold_scores"], searches[name]["fold_scores"])
-        for name in SIMPLEST_FIRST
+        name: compare(results[best].by_fold, results[name].by_fold, folds, margin)
+        for name in results
         if name != best
     }
-
-    def leader(kind: str) -> str | None:
-        entered = [name for name in SIMPLEST_FIRST if kind in searches[name]["leaders"]]
-        return max(
-            entered,
-            key=lambda name: round(np.mean(searches[name]["leaders"][kind]), 12),
-            default=None,
-        )
-
-    straight, curved, curve = leader("straight"), leader("curved"), None
-    if straight and curved:
-        scores = searches[curved]["leaders"]["curved"], searches[straight]["leaders"]["straight"]
-        curve = compare(*scores) | {"curved": curved, "straight": straight}
-    return {
-        "recommended": next(
-            (n for n in useful if n == best or against[n]["outcome"] != "better"), None
-        ),
-        "best": best,
-        "useful": useful,
-        "against": against,
-        "guessing": float(np.mean(shared["guessing_scores"])),
-        "curve": curve,
-        "margin": margin,
-    }
+    unbeaten = (name for name in useful if name == best or against[name].outcome != "better")
+    return Verdict(
+        recommended=next(unbeaten, None),
+        best=best,
+        against=against,
+        guessing=float(np.mean(folds.guessing)),
+        curve=_curve_gain(results, folds, margin),
+        margin=margin,
+    )

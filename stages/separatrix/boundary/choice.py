@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from separatrix.boundary.surfaces import Surface, planes, standardiser, through_columns
-from separatrix.models.model import Model, softmax
+from separatrix.models.common.classifier import Classifier
 from separatrix.records.features import Feature, spans
+from separatrix.records.maps import Axis, Change
+from separatrix.tasks.probability import softmax
 
 FIT_CELLS = 4_000_000
 FAITHFUL = 0.975  # a plane this good is taken without trying to learn a surface
@@ -15,7 +17,11 @@ ABOUT_AS_GOOD = 0.02
 
 
 def choose_surface(
-    features: Sequence[Feature], x: np.ndarray, models: Sequence[Model], wanted: str, seed: int
+    features: Sequence[Feature],
+    x: np.ndarray,
+    models: Sequence[Classifier[Any]],
+    wanted: str,
+    seed: int,
 ) -> Surface:
     """`wanted` is auto, plane or learned."""
     if len(features) <= 2:
@@ -23,13 +29,13 @@ def choose_surface(
     limit = int(np.clip(FIT_CELLS // x.shape[1], 1000, 20_000))
     x = x[np.random.default_rng(seed).permutation(len(x))[:limit]].astype(float)
     some = x[:2000]
-    scores = [model.sharpness * model.scores(some) for model in models]
+    scores = [model.logits(some) for model in models]
 
     def faithfulness(surface: Surface) -> float:
         """The lowest share, among the models, of rows that keep their prediction on the surface."""
         there = surface.inputs(surface.place(some))
         return min(
-            np.mean(m.predict(there) == s.argmax(axis=1))
+            np.mean(m.predict(there) == m.decision.choose(s))
             for m, s in zip(models, scores, strict=True)
         )
 
@@ -48,30 +54,24 @@ def choose_surface(
     return options[best] if flat else learned
 
 
-def describe_axes(
-    surface: Surface, features: Sequence[Feature], x: np.ndarray
-) -> list[dict[str, Any]]:
+def _changes(features: Sequence[Feature], slopes: np.ndarray) -> tuple[Change, ...]:
+    """Up to three features that change most, given each input's slope along an axis."""
+    places = spans(features)
+    sizes = [np.abs(slopes[span]).max() for span in places]
+    top = [i for i in np.argsort(sizes)[::-1][:3] if sizes[i] >= 0.4 * max(sizes)]
+    return tuple(
+        Change(features[i].name, bool(slopes[places[i].start] > 0) if features[i].numeric else None)
+        for i in top
+    )
+
+
+def describe_axes(surface: Surface, features: Sequence[Feature], x: np.ndarray) -> list[Axis]:
     """For each axis, its column; or else the columns that change most along it, and which way."""
     if surface.axes:
-        return [
-            {"name": f.name, "kind": f.kind, "levels": f.levels} if f else {"name": None}
-            for f in surface.axes
-        ]
+        return [Axis(f.name, f.kind, tuple(f.levels)) if f else Axis() for f in surface.axes]
     x = x[:: len(x) // 1000 + 1]
     points = surface.place(x)
     points = (points - points.mean(axis=0)) / np.maximum(points.std(axis=0), 1e-12)
     z = (x - x.mean(axis=0)) / standardiser(features, x)[1]
-    axes = []
-    for slopes in np.linalg.lstsq(points, z, rcond=1e-6)[0]:
-        sizes = [np.abs(slopes[span]).max() for span in spans(features)]
-        top = [i for i in np.argsort(sizes)[::-1][:3] if sizes[i] >= 0.4 * max(sizes)]
-        rising = [
-            bool(slopes[spans(features)[i].start] > 0) if features[i].numeric else None for i in top
-        ]
-        axes.append(
-            {
-                "name": None,
-                "changes": [(features[i].name, up) for i, up in zip(top, rising, strict=True)],
-            }
-        )
-    return axes
+    slopes = np.linalg.lstsq(points, z, rcond=1e-6)[0]
+    return [Axis(changes=_changes(features, along)) for along in slopes]

@@ -1,12 +1,14 @@
 """A surface sampled at a fixed number of pixels, each scored by the real model."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from separatrix.boundary.surfaces import Surface
-from separatrix.models.model import Model, softmax
+from separatrix.models.common.classifier import Classifier
+from separatrix.records.maps import Regions
+from separatrix.tasks.probability import softmax
 
 BATCH_CELLS = 2**21
 WILD = 10  # how many times the middle 80% of the rows' range a row may lie outside it and be shown
@@ -27,6 +29,10 @@ class Window(NamedTuple):
         cell = np.column_stack([pixels % self.resolution, pixels // self.resolution])
         return np.asarray(self.low + cell / (self.resolution - 1) * (self.high - self.low))
 
+    def image(self, parts: Sequence[np.ndarray]) -> np.ndarray:
+        """From values for each of `pixel_inputs`' batches."""
+        return np.concatenate(parts).reshape(self.resolution, self.resolution)
+
 
 def window_around(surface: Surface, points: np.ndarray, padding: float, resolution: int) -> Window:
     """Each axis padded in proportion to its own range. A few wild rows do not set that range."""
@@ -40,45 +46,36 @@ def window_around(surface: Surface, points: np.ndarray, padding: float, resoluti
         values = values[near] if last > first and near.mean() > 0.95 else values
         space = padding * np.ptp(values) if np.ptp(values) else 0.5
         ends.append((values.min() - space, values.max() + space))
-    return Window(*np.array(ends, float).T, resolution)  # type: ignore[call-arg]
+    low, high = np.array(ends, float).T
+    return Window(low, high, resolution)
 
 
-def batches(
-    surface: Surface, window: Window, pixels: np.ndarray, classes: int
-) -> Iterator[np.ndarray]:
-    """The real inputs behind `pixels`, a bounded number at a time."""
+def pixel_inputs(surface: Surface, window: Window, classes: int) -> Iterator[np.ndarray]:
+    """The real inputs behind all the pixels, a bounded number at a time."""
     width = surface.inputs(window.low[None]).shape[1]
     size = int(np.clip(BATCH_CELLS // max(width, classes), 1024, 65536))
+    pixels = np.arange(window.resolution**2)
     for start in range(0, len(pixels), size):
         yield surface.inputs(window.centres(pixels[start : start + size]))
 
 
-def paint(model: Model, x: np.ndarray) -> dict[str, np.ndarray]:
-    """The winning class, its probability, and its lead in score, which is zero on a boundary."""
+def paint(model: Classifier[Any], x: np.ndarray) -> Regions:
+    """The model's answers for one batch of pixels."""
     scores = model.scores(x)
-    if scores.shape[1] == 2:
+    logits = model.calibration.logits(scores)
+    if model.classes == 2:
         lead = np.abs(scores[:, 0] - scores[:, 1])
-        confidence = 1 / (1 + np.exp(-model.sharpness * lead))
+        confidence = 1 / (1 + np.exp(-model.calibration.scale * lead))
     else:
         lead = np.diff(np.partition(scores, -2, axis=1)[:, -2:], axis=1)[:, 0]
-        confidence = softmax(model.sharpness * scores).max(axis=1)
-    winner = scores.argmax(axis=1).astype(np.min_scalar_type(scores.shape[1]))
-    return {
-        "winner": winner,
-        "confidence": confidence.astype(np.float32),
-        "lead": lead.astype(np.float32),
-    }
+        confidence = softmax(logits).max(axis=1)
+    winner = model.decision.choose(logits).astype(np.min_scalar_type(model.classes))
+    return Regions(winner, confidence.astype(np.float32), lead.astype(np.float32))
 
 
-def survey(
-    surface: Surface,
-    window: Window,
-    classes: int,
-    measure: Callable[[np.ndarray], Mapping[str, np.ndarray]],
-) -> dict[str, np.ndarray]:
-    """`measure` at every pixel, as images whose first row is the bottom one."""
-    size = window.resolution
-    parts = [measure(x) for x in batches(surface, window, np.arange(size**2), classes)]
-    return {
-        key: np.concatenate([part[key] for part in parts]).reshape(size, size) for key in parts[0]
-    }
+def join_regions(window: Window, parts: Sequence[Regions]) -> Regions:
+    return Regions(
+        window.image([part.winner for part in parts]),
+        window.image([part.confidence for part in parts]),
+        window.image([part.lead for part in parts]),
+    )

@@ -6,6 +6,7 @@ original and gets the same answers from the real models.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import jax
@@ -15,11 +16,12 @@ import optax
 from jax import Array, lax
 
 from separatrix.boundary.surfaces import Surface, standardiser
-from separatrix.models.compiled_scores import add_up
-from separatrix.models.model import Form, Model, class_scores, outputs, softmax
+from separatrix.models.common.classifier import Classifier
+from separatrix.models.common.scorer import Formula
 from separatrix.records.features import Feature, snapped, spans
 from separatrix.solvers.network.layers import forward, glorot
 from separatrix.solvers.runtime import OWN_SUMS, compiled, on_host
+from separatrix.tasks.probability import softmax
 
 STEPS = 2000
 BATCH = 128
@@ -45,42 +47,37 @@ def _one_hot(x: Array, blocks: tuple[tuple[int, int], ...]) -> Array:
     return x + jnp.where(group >= 0, hard - fixed, 0)
 
 
-@compiled("forms", "blocks", options=OWN_SUMS)
+@compiled("formulas", "blocks", options=OWN_SUMS)
 def _train(
     networks: Any,
     tables: tuple[Array, ...],
     scaling: tuple[Array, Array],
     models: Any,
     plan: tuple[Array, ...],
-    forms: tuple[Form, ...],
+    formulas: tuple[Formula, ...],
     blocks: tuple[tuple[int, int], ...],
 ) -> Any:
+    """`formulas` are without their arrays, which `models` has, each with its calibration's scale."""
     centre, unit = scaling
 
-    def disagreement(form: Form, model: Any, x: Array, wanted: Array) -> Array:
-        arrays, sharpness = model
-        logits = sharpness * class_scores(form, outputs(form, arrays, x, add_up)).T
+    def disagreement(formula: Formula, model: Any, x: Array, wanted: Array) -> Array:
+        arrays, scale = model
+        logits = scale * formula.function(arrays, x, formula.shape).T
         return -jnp.mean(jnp.sum(wanted.T * jax.nn.log_softmax(logits, axis=0), axis=0))
 
-    def loss(networks: Any, rows: Array, noise: Array, with_kernels: Array) -> Array:
+    def loss(networks: Any, rows: Array, noise: Array, with_costly: Array) -> Array:
         seen, wanted = (table[rows] for table in tables)
         points = forward(networks[0], seen, "relu")
         z = forward(networks[1], points + noise, "relu")
         x = _one_hot(z * unit + centre, blocks)
         total = 0.5 * jnp.mean((z - seen[:, : len(unit)]) ** 2) + 0.01 * jnp.mean(points**2)
-        for i, (form, model) in enumerate(zip(forms, models, strict=True)):
-            if form.kernel_degree is None:
-                total += disagreement(form, model, x, wanted[:, i])
+        for i, (formula, model) in enumerate(zip(formulas, models, strict=True)):
+            term = partial(disagreement, formula, model, wanted=wanted[:, i])
+            if not formula.costly:
+                total += term(x)
                 continue
             # Only the slope is carried out of the branch, which keeps the skipped steps cheap.
-            slope = lax.cond(
-                with_kernels,
-                lambda x, form=form, model=model, i=i: jax.grad(disagreement, 2)(
-                    form, model, x, wanted[:, i]
-                ),
-                jnp.zeros_like,
-                lax.stop_gradient(x),
-            )
+            slope = lax.cond(with_costly, jax.grad(term), jnp.zeros_like, lax.stop_gradient(x))
             total += jnp.vdot(slope, x)
         return total
 
@@ -99,7 +96,7 @@ def _single(tree: Any) -> Any:
 
 
 def learn(
-    features: Sequence[Feature], x: np.ndarray, models: Sequence[Model], seed: int
+    features: Sequence[Feature], x: np.ndarray, models: Sequence[Classifier[Any]], seed: int
 ) -> Surface:
     rng, (centre, unit) = np.random.default_rng(seed), standardiser(features, x)
     if len(x) < ROWS:
@@ -110,17 +107,17 @@ def learn(
         )
         x = np.concatenate([x, snapped(features, own + jitter)])
     # In the order in which each model has its outputs, which the training loop sees.
-    inner = [Model(model.form, model.arrays, model.sharpness) for model in models]
+    formulas = [model.scorer.formula() for model in models]
 
     def view(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """What the encoder sees, and the answers to keep: probabilities pushed toward the winner."""
-        scores = np.stack([model.sharpness * model.scores(x) for model in inner], axis=1)
+        scores = np.stack([m.calibration.scale * m.scorer.scores(x) for m in models], axis=1)
         wanted = softmax(20 * scores)
         return np.hstack([(x - centre) / unit, 3 * wanted.reshape(len(x), -1)]), wanted
 
     seen, wanted = view(x)
     kernel_cost = BATCH * sum(
-        model.cost for model in models if model.form.kernel_degree is not None
+        m.scorer.cost for m, f in zip(models, formulas, strict=True) if f.costly
     )
     costly = int(np.clip(KERNEL_WORK / max(kernel_cost, 1), 50, STEPS))
     through = np.linspace(0, 1, STEPS)
@@ -137,12 +134,10 @@ def learn(
     blocks = tuple(
         (s.start, s.stop) for f, s in zip(features, spans(features), strict=True) if not f.numeric
     )
-    arguments = _single(
-        (start, (seen, wanted), (centre, unit), [(m.tiled, m.sharpness) for m in inner], plan)
-    )
-    encoder, decoder = on_host(
-        _train(*arguments, forms=tuple(m.form for m in inner), blocks=blocks)
-    )
+    arrays = [(f.arrays, m.calibration.scale) for f, m in zip(formulas, models, strict=True)]
+    arguments = _single((start, (seen, wanted), (centre, unit), arrays, plan))
+    bare = tuple(formula._replace(arrays=None) for formula in formulas)
+    encoder, decoder = on_host(_train(*arguments, formulas=bare, blocks=blocks))
 
     # Rows crowd in the middle and straggle outside; an inverse sinh evens out the room they get.
     low, middle, high = np.quantile(forward(encoder, seen[:ROWS], "relu"), [0.2, 0.5, 0.8], axis=0)

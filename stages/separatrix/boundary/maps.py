@@ -1,143 +1,49 @@
-"""Maps as arrays: the models' answers over a surface, and where the rows lie on it."""
+"""Every map in the report: which surfaces, which rows, and the replay of training."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
+import msgspec
 import numpy as np
 
 from separatrix.assess.familiarity import Familiarity
+from separatrix.assess.findings import Judged
 from separatrix.assess.importance import permutation_importance
-from separatrix.boundary.choice import choose_surface, describe_axes
-from separatrix.boundary.grid import Window, paint, survey, window_around
+from separatrix.boundary.choice import choose_surface
+from separatrix.boundary.grid import Window, pixel_inputs
+from separatrix.boundary.settings import BoundarySettings
 from separatrix.boundary.surfaces import Surface, through_columns
-from separatrix.core import files
+from separatrix.boundary.view import MAX_JUDGED, Scene, view
 from separatrix.core.errors import InputError, listing
-from separatrix.encoding import split
-from separatrix.models.model import Model
-from separatrix.models.store import Trained
+from separatrix.core.sampling import sample
+from separatrix.models.common.classifier import Trained
 from separatrix.records.dataset import Dataset
-from separatrix.records.features import Feature
+from separatrix.records.maps import Maps, ReplayFrame, ShownRows, View
 
 MAX_SHOWN = 3000  # the most that `report.max_points` allows
-MAX_JUDGED = 10_000  # test rows behind `map_agreement`
-
-
-class View(NamedTuple):
-    facts: dict[str, Any]
-    arrays: dict[str, np.ndarray]
-    window: Window
-
-
-def view(
-    surface: Surface,
-    features: Sequence[Feature],
-    models: Mapping[str, Model],
-    familiarity: Familiarity,
-    shown: np.ndarray,
-    judged: np.ndarray,
-    predicted: Mapping[str, np.ndarray],
-    padding: float,
-    resolution: int,
-) -> View:
-    """`shown` rows are placed for drawing; agreement is over `judged` rows, whose `predicted` is given."""
-    points, judged_points = surface.place(shown), surface.place(judged)
-    window = window_around(surface, np.vstack([points, judged_points]), padding, resolution)
-    classes = next(iter(models.values())).form.classes
-
-    def measure(x: np.ndarray) -> dict[str, np.ndarray]:
-        images = {"familiar": np.clip(familiarity.degree(x), 0, 1).astype(np.float32)}
-        for name, model in models.items():
-            images |= files.nested(name, paint(model, x))
-        return images
-
-    arrays = survey(surface, window, classes, measure)
-    pixels, inside = window.pixels(judged_points)
-    shown_pixels, shown_inside = window.pixels(points)
-    facts = {
-        "kind": surface.kind,
-        "axes": describe_axes(surface, features, shown),
-        "low": window.low.tolist(),
-        "high": window.high.tolist(),
-        "agreement": {
-            name: float(
-                np.mean(inside & (arrays[f"{name}/winner"].ravel()[pixels] == predicted[name]))
-            )
-            for name in models
-        },
-    }
-    for name, model in models.items():
-        # On its own axes a row is where it is drawn, even if its pixel's centre is over the line.
-        exact = surface.kind == "columns"
-        under = (
-            model.predict(surface.inputs(np.nan_to_num(points)))
-            if exact
-            else arrays[f"{name}/winner"].ravel()[shown_pixels]
-        )
-        arrays[f"{name}/under"] = under
-    return View(facts, arrays | {"points": points, "inside": shown_inside}, window)
 
 
 def _slice_features(
-    dataset: Dataset, lead: Trained, named: list[str] | None, seed: int
+    dataset: Dataset, lead: Trained[Any], named: Sequence[str] | None, seed: int
 ) -> list[int]:
     names = [feature.name for feature in dataset.features]
     if named is None:
         # Ranked on training rows: the test rows choose nothing.
-        x, y, _ = dataset.train
-        ranking = permutation_importance(
-            lead.model, x, y, dataset.features, lead.facts["weighted"], seed
-        )
-        named = [
-            entry["column"] for entry in sorted(ranking, key=lambda entry: -entry["loss_rise"])
-        ]
-        named = list(dict.fromkeys(named + names))[:2]
+        x, y = dataset.train.x, dataset.train.y
+        ranking = permutation_importance(lead.model, lead.task, x, y, dataset.features, seed)
+        ranked = [entry.column for entry in sorted(ranking, key=lambda entry: -entry.loss_rise)]
+        named = list(dict.fromkeys(ranked + names))[:2]
     if not set(named) <= set(names) or named[0] == named[1]:
         raise InputError(f"boundary.slice is {named!r}; allowed: two of {listing(names, 25)}.")
     return [names.index(name) for name in named]
 
 
-def _replay(
-    surface: Surface, window: Window, trained: Mapping[str, Trained], classes: int
-) -> dict[str, np.ndarray]:
-    stages = {
-        f"{name}/{step}": replace(each.model, arrays=arrays)
-        for name, each in trained.items()
-        for step, arrays in each.frames.items()
-    }
-    costly = sum(model.cost + 100 * classes for model in stages.values()) > 100_000
-    window = window._replace(resolution=min(window.resolution, 121 if costly else 201))
-    return survey(
-        surface,
-        window,
-        classes,
-        lambda x: {k: m.predict(x).astype(np.uint8) for k, m in stages.items()},
-    )
-
-
-def draw_up(
-    dataset: Dataset,
-    trained: Mapping[str, Trained],
-    predicted: Mapping[str, np.ndarray],
-    lead: str,
-    familiarity: Familiarity,
-    settings: dict[str, Any],
-    seed: int,
-) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """The facts and arrays of every map in the report. `predicted` is for the test rows."""
-    train, test, features = dataset.train, dataset.test, dataset.features
-    models, rng = {name: each.model for name, each in trained.items()}, np.random.default_rng(seed)
-    surfaces = {}
-    if len(features) > 2 or settings["slice"]:
-        chosen = _slice_features(dataset, trained[lead], settings["slice"], seed)
-        surfaces["slice"] = through_columns(features, chosen, train.x)
-    surfaces["map"] = choose_surface(
-        features, train.x, list(models.values()), settings["surface"], seed
-    )
-
-    # Shuffled, with a few of every class first, so that any leading part is a fair sample.
-    y = np.concatenate([train.y, test.y]) if dataset.facts["test_rows"] else train.y
-    rows = rng.permutation(split.sample(y, MAX_SHOWN, rng))
+def _shown_rows(
+    dataset: Dataset, trained: Mapping[str, Trained[Any]], rng: np.random.Generator
+) -> ShownRows:
+    train, test = dataset.train, dataset.scored
+    y = np.concatenate([train.y, test.y]) if dataset.test else train.y
+    rows = rng.permutation(sample(y, MAX_SHOWN, rng))
     firsts = np.concatenate([np.flatnonzero(y[rows] == c)[:3] for c in range(len(dataset.classes))])
     rows = np.concatenate([rows[np.sort(firsts)], np.delete(rows, firsts)])
     held = rows >= len(train.y)
@@ -147,22 +53,64 @@ def draw_up(
         picked[held] = of_test[rows[held] - len(train.y)]
         return np.asarray(picked)
 
-    x, numbers = gather(train.x, test.x), gather(train.row, test.row)
-    arrays = {"rows/x": x, "rows/y": y[rows], "rows/number": numbers, "rows/held": held}
-    arrays["rows/support"] = np.isin(rows, trained["svm"].support)
-    arrays |= files.nested("rows", {name: model.predict(x) for name, model in models.items()})
-
-    judged = np.sort(rng.permutation(len(test.y))[:MAX_JUDGED])
-    guesses = {name: guess[judged] for name, guess in predicted.items()}
-    facts: dict[str, Any] = {"judged": len(judged)}
-    for key, surface in surfaces.items():
-        seen = view(
-            surface, features, models, familiarity, x, test.x[judged], guesses,
-            settings["padding"], settings["resolution"],
-        )  # fmt: skip
-        facts[key] = seen.facts
-        arrays |= files.nested(key, seen.arrays)
-    arrays |= files.nested(
-        "replay", _replay(surfaces["map"], seen.window, trained, len(dataset.classes))
+    x = gather(train.x, test.x)
+    return ShownRows(
+        x,
+        y[rows],
+        number=gather(train.row, test.row),
+        held=held,
+        predicted={name: each.model.predict(x) for name, each in trained.items()},
+        support={
+            name: np.isin(rows, each.support)
+            for name, each in trained.items()
+            if each.model.scorer.margins
+        },
     )
-    return facts, arrays
+
+
+def _replay(
+    surface: Surface, final: View, trained: Mapping[str, Trained[Any]], classes: int
+) -> dict[str, list[ReplayFrame]]:
+    moments = {
+        (name, frame.step): msgspec.structs.replace(each.model, scorer=frame.scorer)
+        for name, each in trained.items()
+        for frame in each.frames
+    }
+    costly = sum(model.scorer.cost + 100 * classes for model in moments.values()) > 100_000
+    resolution = min(len(final.familiar), 121 if costly else 201)
+    window = Window(np.array(final.low), np.array(final.high), resolution)
+    winners: dict[tuple[str, int], list[np.ndarray]] = {moment: [] for moment in moments}
+    for x in pixel_inputs(surface, window, classes):
+        for moment, model in moments.items():
+            winners[moment].append(model.predict(x).astype(np.uint8))
+    replay: dict[str, list[ReplayFrame]] = {}
+    for (name, step), parts in winners.items():
+        replay.setdefault(name, []).append(ReplayFrame(step, window.image(parts)))
+    return replay
+
+
+def make_maps(
+    dataset: Dataset,
+    trained: Mapping[str, Trained[Any]],
+    judged: Judged,
+    familiarity: Familiarity,
+    settings: BoundarySettings,
+    seed: int,
+) -> Maps:
+    features, test = dataset.features, dataset.scored
+    models = {name: each.model for name, each in trained.items()}
+    rng = np.random.default_rng(seed)
+    shown = _shown_rows(dataset, trained, rng)
+    rows = np.sort(rng.permutation(len(test.y))[:MAX_JUDGED])
+    predicted = {name: classes[rows] for name, classes in judged.predicted.items()}
+    scene = Scene(features, models, familiarity, shown.x, test.x[rows], predicted)
+
+    sliced = None
+    if len(features) > 2 or settings.slice:
+        lead = trained[judged.findings.verdict.lead]
+        chosen = _slice_features(dataset, lead, settings.slice, seed)
+        sliced = view(through_columns(features, chosen, dataset.train.x), scene, settings)
+    surface = choose_surface(features, dataset.train.x, [*models.values()], settings.surface, seed)
+    main = view(surface, scene, settings)
+    replay = _replay(surface, main, trained, len(dataset.classes))
+    return Maps(main, sliced, shown, len(rows), replay)

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from separatrix.records.features import Feature, snapped, spans
+from separatrix.records.maps import SurfaceKind
 
 
 class Surface(NamedTuple):
-    kind: str  # columns, slice, plane or learned
+    kind: SurfaceKind
     place: Callable[[np.ndarray], np.ndarray]  # rows of inputs -> points on the map
     inputs: Callable[[np.ndarray], np.ndarray]  # points on the map -> real inputs
-    axes: tuple[
-        Feature | None, ...
-    ] = ()  # for columns and slices; None is an axis that only spreads rows
+    # For columns and slices. None is an axis that only spreads the rows.
+    axes: tuple[Feature | None, ...] = ()
 
 
 def typical_row(features: Sequence[Feature], x: np.ndarray) -> np.ndarray:

@@ -75,7 +75,7 @@ class Common(Section, frozen=True):
     KEY = ""
 
     seed: Annotated[
-        int, About(whole(0), "decides the split, the folds and the starting weights")
+        int, About(whole(0, 2**32 - 1), "decides the split, the folds and the starting weights")
     ] = 1
     precision: Annotated[
         str,

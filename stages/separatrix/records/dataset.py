@@ -44,12 +44,11 @@ class TableFacts(Record, frozen=True):
     notes: list[Note]
 
 
-class TrainingTable(Record, frozen=True):
-    """All that a training stage reads. The test rows stay on disk."""
+class Described(Record, frozen=True):
+    """The table without its rows."""
 
     schema: Schema
     facts: TableFacts
-    train: Part
 
     @property
     def features(self) -> list[Feature]:
@@ -58,6 +57,12 @@ class TrainingTable(Record, frozen=True):
     @property
     def classes(self) -> list[str]:
         return self.schema.classes
+
+
+class TrainingTable(Described, frozen=True):
+    """All that a training stage reads. The test rows stay on disk."""
+
+    train: Part
 
 
 class Dataset(TrainingTable, frozen=True):

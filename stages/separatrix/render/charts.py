@@ -1,13 +1,17 @@
 """The report's charts: scores, errors, training curves and the search."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator, PercentFormatter
 
-from separatrix.render.style import COLOURS, GREY, INK, MODEL_COLOURS, TITLES, marker, panel, short
+from separatrix.models.catalogue import MODELS
+from separatrix.records.findings import Findings, Importance
+from separatrix.records.training import CountCurve, Curve, Search, Tried
+from separatrix.render.style import COLOURS, GREY, INK, marker, panel, short
+from separatrix.render.wording import metric_name
 
 SIZE = (3.3, 2.3)
 
@@ -26,36 +30,37 @@ def _chart(
     return figure, ax
 
 
-def accuracy(findings: Mapping[str, Any]) -> Figure:
+def accuracy(findings: Findings) -> Figure:
     figure, ax = _chart("Accuracy, with 95% intervals", left=1.05, right=0.25, size=(2.95, 2.3))
-    sheets = findings["scores"] | {"guessing": findings["guessing"]}
-    for height, (name, sheet) in enumerate(sheets.items()):
-        colour = MODEL_COLOURS.get(name, GREY)
-        ax.plot(sheet["interval"], [-height] * 2, color=colour, linewidth=2)
-        ax.plot(sheet["accuracy"], -height, "o", color=colour)
-        ax.text(
-            sheet["accuracy"], 0.17 - height, f"{sheet['accuracy']:.1%}", ha="center", fontsize=8
-        )
-    ax.set_yticks(-np.arange(len(sheets)), [TITLES.get(name, "Largest class") for name in sheets])
-    ax.set_ylim(0.5 - len(sheets), 0.6)
+    bars = [
+        (MODELS[name].title, MODELS[name].colour, sheet.accuracy, sheet.interval)
+        for name, sheet in findings.scores.items()
+    ]
+    bars.append(("Largest class", GREY, findings.guessing.accuracy, findings.guessing.interval))
+    for height, (_, colour, right, ends) in enumerate(bars):
+        ax.plot(ends, [-height] * 2, color=colour, linewidth=2)
+        ax.plot(right, -height, "o", color=colour)
+        ax.text(right, 0.17 - height, f"{right:.1%}", ha="center", fontsize=8)
+    ax.set_yticks(-np.arange(len(bars)), [title for title, *_ in bars])
+    ax.set_ylim(0.5 - len(bars), 0.6)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     return figure
 
 
-def reliability(findings: Mapping[str, Any]) -> Figure:
+def reliability(findings: Findings) -> Figure:
     figure, ax = _chart("Are the probabilities honest?")
     ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.7, linestyle="dashed")
     lowest = 1.0
-    for i, (name, sheet) in enumerate(findings["scores"].items()):
-        stated, right, _ = np.array(sheet["reliability"]).T
+    for i, (name, sheet) in enumerate(findings.scores.items()):
+        stated, right, _ = np.array(sheet.reliability).T
         ax.plot(
             stated,
             right,
             marker=marker(i),
             markersize=4,
             linewidth=1,
-            color=MODEL_COLOURS[name],
-            label=TITLES[name],
+            color=MODELS[name].colour,
+            label=MODELS[name].title,
         )
         lowest = min(lowest, stated.min(), right.min())
     limits = (np.floor(lowest * 10 - 0.5) / 10, 1.03)
@@ -97,57 +102,62 @@ def confusion(counts: np.ndarray, classes: Sequence[str], title: str) -> Figure:
     return figure
 
 
-def curve(series: Mapping[str, np.ndarray], title: str) -> Figure:
+def curve(series: Curve, title: str) -> Figure:
     figure, ax = _chart(title, right=0.62, size=(2.9, 2.3))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
-    if "violations" in series:
-        ax.plot(series["step"], series["violations"], ",", color=INK)
+    if isinstance(series, CountCurve):
+        ax.plot(series.step, series.violations, ",", color=INK)
         ax.set(xlabel="epoch", ylabel="margin violations")
         ax.locator_params(integer=True, nbins=4)
         return figure
-    dots = "." if len(series["step"]) < 30 else ""
-    ax.plot(series["step"], series["loss"], color=COLOURS[0], marker=dots)
-    ax.set(xlabel="step", ylim=(0, 1.1 * series["loss"].max() or 1))
+    dots = "." if len(series.step) < 30 else ""
+    ax.plot(series.step, series.loss, color=COLOURS[0], marker=dots)
+    ax.set(xlabel="step", ylim=(0, 1.1 * series.loss.max() or 1))
     ax.set_ylabel("loss", color=COLOURS[0])
     ax.locator_params("x", integer=True, nbins=4)
     twin = ax.twinx()
-    twin.plot(series["step"], series["accuracy"], color=COLOURS[5], marker=dots, linestyle="dashed")
+    twin.plot(series.step, series.accuracy, color=COLOURS[5], marker=dots, linestyle="dashed")
     twin.set_ylabel("training accuracy (dashed)", color=COLOURS[5])
     twin.set(ylim=(0, 1.03), yticks=[0, 0.5, 1])
     twin.spines[["top", "left"]].set_visible(False)
     return figure
 
 
-def search(facts: Mapping[str, Any], title: str) -> Figure:
-    """Each candidate's score against its main setting, with a line for each mix of the others."""
-    scored = [c for c in facts["candidates"] if c["score"] is not None]
-    along = next((key for key in ("C", "weight_decay") if key in facts["setting"]), "degree")
-    varied = [k for k in dict.fromkeys(k for c in scored for k in c["setting"]) if k != along]
-    varied = [k for k in varied if len({repr(c["setting"].get(k)) for c in scored}) > 1]
-    lines: dict[str, list[Any]] = {}
-    for candidate in scored:
-        parts = ((k, candidate["setting"][k]) for k in varied if k in candidate["setting"])
+def _search_lines(tried: Sequence[Tried], along: str) -> dict[str, list[Tried]]:
+    """The candidates, by what they chose for the other options that vary."""
+    keys = dict.fromkeys(key for each in tried for key in each.choice if key != along)
+    varied = [key for key in keys if len({repr(each.choice.get(key)) for each in tried}) > 1]
+    lines: dict[str, list[Tried]] = {}
+    for each in tried:
+        parts = ((key, each.choice[key]) for key in varied if key in each.choice)
         name = " ".join(f"γ {value}" if key == "gamma" else str(value) for key, value in parts)
-        lines.setdefault(name, []).append(candidate)
+        lines.setdefault(name, []).append(each)
+    return lines
+
+
+def search(found: Search, metric: str, title: str) -> Figure:
+    """Each candidate's score against its main setting, with a line for each mix of the others."""
+    scored = [each for each in found.tried if each.score is not None]
+    along = next((key for key in ("C", "weight_decay") if key in found.choice), "degree")
+    lines = _search_lines(scored, along)
+    varied = len(lines) > 1
     figure, ax = _chart(title, right=1.15 if varied else 0.2, size=(2.35 if varied else 3.3, 2.3))
     for i, (name, members) in enumerate(lines.items()):
-        x, y, whole = np.array(
-            sorted((c["setting"][along], c["score"], c["fate"] == "finished") for c in members)
-        ).T
+        points = sorted(
+            (each.choice[along], each.score, each.fate == "finished") for each in members
+        )
+        x, y, finished = np.array(points).T
         style = {"color": COLOURS[i % 26], "marker": marker(i), "markersize": 4}
         ax.plot(x, y, linewidth=0.8, markerfacecolor="white", label=short(name, 16), **style)
-        ax.plot(x[whole > 0], y[whole > 0], linestyle="none", **style)
-    ax.plot(
-        facts["setting"][along], facts["cv_score"], "o", markersize=11, fillstyle="none", color=INK
-    )
-    values = sorted({c["setting"][along] for c in scored})
+        ax.plot(x[finished > 0], y[finished > 0], linestyle="none", **style)
+    ax.plot(found.choice[along], found.score, "o", markersize=11, fillstyle="none", color=INK)
+    values = np.unique([each.choice[along] for each in scored])
+    ticks = values[:: len(values) // 6 + 1]
     ax.set_xscale("log" if values[0] > 0 else "linear")
-    ax.set_xticks(
-        values[:: len(values) // 6 + 1], [f"{value:g}" for value in values[:: len(values) // 6 + 1]]
-    )
+    ax.set_xticks(ticks, [f"{value:g}" for value in ticks])
     ax.xaxis.set_minor_locator(NullLocator())
     ax.margins(0.08)
-    ax.set(xlabel=along, ylabel=facts["metric"].replace("_", " "))
+    ax.set(xlabel=along, ylabel=metric_name(metric))
     if varied:
         ax.legend(
             handles=ax.get_legend_handles_labels()[0][:14],
@@ -159,14 +169,14 @@ def search(facts: Mapping[str, Any], title: str) -> Figure:
     return figure
 
 
-def importance(entries: Sequence[Mapping[str, Any]], title: str) -> Figure:
+def importance(entries: Sequence[Importance], title: str) -> Figure:
     entries = entries[:12]
-    names = [short(entry["column"]) for entry in entries]
+    names = [short(entry.column) for entry in entries]
     left = 0.3 + 0.075 * max(map(len, names))
     figure, ax = _chart(title, left=left, size=(3.4, 0.25 + 0.2 * len(entries)))
     ax.barh(
         -np.arange(len(entries)),
-        [100 * entry["fall"] for entry in entries],
+        [100 * entry.score_fall for entry in entries],
         color=COLOURS[0],
         height=0.65,
     )

@@ -1,61 +1,78 @@
-"""The small JSON files behind `dvc metrics` and `dvc plots`."""
+"""The text files that follow from the summary alone: Markdown, metrics and plot data."""
 
+import json
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from separatrix.core.files import to_json
-from separatrix.render.results import Results
+from separatrix.records.findings import Overlapping, Separable
+from separatrix.records.summary import Summary
+from separatrix.render.document import markdown
+from separatrix.render.sections import document
+
+FULL_CONFUSION_UP_TO = 12  # classes; past that, empty cells are left out
 
 
-def metrics(results: Results) -> str:
-    findings = results.findings
+def metrics(summary: Summary) -> dict[str, dict[str, Any]]:
+    findings = summary.findings
     sizes = {
-        "rows": results.total_rows,
-        "features": len(results.features),
-        "classes": len(results.classes),
+        "rows": summary.total_rows,
+        "features": summary.features,
+        "classes": len(summary.classes),
     }
-    content: dict[str, Any] = {"data": sizes}
-    for name, facts in results.searches.items():
+    content: dict[str, dict[str, Any]] = {"data": sizes}
+    for name, search in summary.searches.items():
         content[name] = {
-            "cv_score": round(facts["cv_score"], 5),
-            "test_accuracy": round(findings["scores"][name]["accuracy"], 5),
-            "test_balanced_accuracy": round(findings["scores"][name]["balanced_accuracy"], 5),
-            "map_agreement": round(results.maps["map"]["agreement"][name], 5),
-            "converged": facts["status"] == "converged",
-            "stop_reason": facts["status"],
+            "cv_score": round(findings.cross_validation[name].score, 5),
+            "test_accuracy": round(findings.scores[name].accuracy, 5),
+            "test_balanced_accuracy": round(findings.scores[name].balanced_accuracy, 5),
+            "map_agreement": round(summary.maps.map.agreement[name], 5),
+            "converged": search.status == "converged",
+            "stop_reason": search.status,
         }
     content["verdict"] = {
-        "recommended": findings["verdict"]["recommended"],
-        "linearly_separable": findings["separability"]["separable"],
+        "recommended": findings.verdict.recommended,
+        "linearly_separable": {Separable: True, Overlapping: False}.get(
+            type(findings.separability)
+        ),
     }
-    return to_json(content, indent=2) + "\n"
-
-
-def _records(records: list[dict[str, Any]]) -> str:
-    """One record a line, which keeps a git diff readable."""
-    return "[\n" + ",\n".join(map(to_json, records)) + "\n]\n"
-
-
-def plot_data(results: Results) -> dict[str, str]:
-    """JSON and not CSV, so that no class name can be taken for a formula."""
-    content, classes = {}, results.classes
-    for name, sheet in results.findings["scores"].items():
-        counts = np.array(sheet["confusion"])
-        cells = zip(*np.nonzero(counts + (len(classes) <= 12)), strict=True)
-        content[f"confusion_{name}"] = _records(
-            [
-                {"actual": classes[a], "predicted": classes[b], "rows": counts[a, b]}
-                for a, b in cells
-            ]
-        )
-        curve = results.curves[name]
-        if "loss" in curve:
-            series = zip(curve["step"], curve["loss"], curve["accuracy"], strict=True)
-            content[f"curve_{name}"] = _records(
-                [
-                    {"step": s, "loss": round(float(v), 5), "accuracy": round(float(a), 5)}
-                    for s, v, a in series
-                ]
-            )
     return content
+
+
+def _json(value: Any, indent: int | None = None) -> str:
+    return json.dumps(value, allow_nan=False, ensure_ascii=False, indent=indent)
+
+
+def _lines(records: list[dict[str, Any]]) -> str:
+    """One record a line, which keeps a git diff readable."""
+    return "[\n" + ",\n".join(map(_json, records)) + "\n]\n"
+
+
+def _confusion_cells(counts: list[list[int]], classes: list[str]) -> list[dict[str, Any]]:
+    return [
+        {"actual": classes[actual], "predicted": classes[called], "rows": counts[actual][called]}
+        for actual, called in np.ndindex(len(classes), len(classes))
+        if counts[actual][called] or len(classes) <= FULL_CONFUSION_UP_TO
+    ]
+
+
+def text_files(summary: Summary) -> dict[str, str]:
+    """By path within `reports/`. Plot data is JSON, so that no class can be taken for a formula."""
+    content = {
+        "summary.json": _lines_by_field(summary),
+        "metrics.json": _json(metrics(summary), indent=2) + "\n",
+        "report.md": markdown(document(summary)),
+    }
+    for name, sheet in summary.findings.scores.items():
+        cells = _confusion_cells(sheet.confusion, summary.classes)
+        content[f"plots/confusion_{name}.json"] = _lines(cells)
+    for name, points in summary.losses.items():
+        content[f"plots/curve_{name}.json"] = _lines([point._asdict() for point in points])
+    return content
+
+
+def _lines_by_field(summary: Summary) -> str:
+    """A field a line: the file is for programs, and should not crowd a git diff."""
+    fields = msgspec.to_builtins(summary)
+    return "{\n" + ",\n".join(f"{_json(key)}: {_json(fields[key])}" for key in fields) + "\n}\n"

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 
+from separatrix.records.maps import Axis, View
 from separatrix.render.style import INK, class_colours, marker, short
 
 MARKS: dict[str, dict[str, Any]] = {
@@ -27,25 +28,30 @@ MARKS: dict[str, dict[str, Any]] = {
     },
 }
 MAX_LEGEND = 30
+SURFACES = {
+    "columns": "Own axes",
+    "slice": "Slice",
+    "plane": "Flat plane",
+    "learned": "Learned surface",
+}
 
 
 class Sheet(NamedTuple):
     """One surface, ready to draw any model on."""
 
-    facts: Mapping[str, Any]
-    arrays: Mapping[str, np.ndarray]
+    view: View
     classes: Sequence[str]
-    y: np.ndarray  # of the rows to draw, which are the first of `arrays["points"]`
+    y: np.ndarray  # of the rows to draw, which are the first of `view.points`
     held: np.ndarray  # which of them are test rows
 
     @property
     def points(self) -> np.ndarray:
-        return self.arrays["points"][: len(self.y)]
+        return self.view.points[: len(self.y)]
 
     @property
     def centres(self) -> np.ndarray:
         """The pixels' coordinates, across and up."""
-        return np.linspace(self.facts["low"], self.facts["high"], len(self.arrays["familiar"])).T
+        return np.linspace(self.view.low, self.view.high, len(self.view.familiar)).T
 
     @property
     def extent(self) -> tuple[float, ...]:
@@ -60,48 +66,50 @@ def tint(colours: np.ndarray, strength: Any) -> np.ndarray:
     return np.asarray(np.round(255 * (1 - strength * (1 - colours))), np.uint8)
 
 
-def axis_title(axis: Mapping[str, Any]) -> str:
-    if "changes" not in axis:
-        return short(axis["name"] or "", 44)
+def axis_title(axis: Axis) -> str:
+    if not axis.changes:
+        return short(axis.name or "", 44)
     arrows = {True: "↑", False: "↓", None: ""}
+    named = axis.changes[:2]
     return ",  ".join(
-        short(name, 44 // len(axis["changes"][:2])) + arrows[up] for name, up in axis["changes"][:2]
+        short(change.name, 44 // len(named)) + arrows[change.rises] for change in named
+    )
+
+
+def _date_ticks(axis: Any, ends: np.ndarray, upright: bool) -> None:
+    ticks = np.linspace(ends[0], ends[1], 7)[1::2]
+    unit = "D" if np.ptp(ends) > 5 else "m"
+    stamps = (ticks * 1440).astype("datetime64[m]").astype(f"datetime64[{unit}]").astype(str)
+    labels = [stamp.replace("T", "\n") for stamp in stamps]
+    axis.set_ticks(
+        ticks, labels, fontsize=7, rotation=90 * upright, va="center" if upright else "top"
+    )
+
+
+def _category_ticks(axis: Any, levels: Sequence[str], upright: bool) -> None:
+    slanted = not upright and sum(map(len, levels)) > 36
+    names = [short(level, 9 if slanted or upright else 20) for level in levels]
+    every = len(names) // 32 + 1
+    axis.set_ticks(
+        range(0, len(names), every),
+        names[::every],
+        fontsize=6 if len(names) > 12 else 7,
+        rotation=40 * slanted,
+        ha="right" if slanted or upright else "center",
     )
 
 
 def frame(ax: Any, sheet: Sheet) -> None:
     ax.set(xlim=sheet.extent[:2], ylim=sheet.extent[2:])
-    for axis, facts, ends in zip(
-        (ax.xaxis, ax.yaxis), sheet.facts["axes"], sheet.centres[:, [0, -1]], strict=True
-    ):
+    axes = zip((ax.xaxis, ax.yaxis), sheet.view.facts.axes, sheet.centres[:, [0, -1]], strict=True)
+    for axis, facts, ends in axes:
         axis.set_label_text(axis_title(facts))
-        if facts["name"] is None:
+        if facts.name is None:
             axis.set_ticks([])
-        elif facts["kind"] == "date":
-            ticks = np.linspace(ends[0], ends[1], 7)[1::2]
-            unit = "D" if np.ptp(ends) > 5 else "m"
-            stamps = (
-                (ticks * 1440).astype("datetime64[m]").astype(f"datetime64[{unit}]").astype(str)
-            )
-            axis.set_ticks(
-                ticks,
-                [s.replace("T", "\n") for s in stamps],
-                fontsize=7,
-                rotation=90 * (axis is ax.yaxis),
-                va="center" if axis is ax.yaxis else "top",
-            )
-        elif facts["levels"]:
-            slanted = axis is ax.xaxis and sum(map(len, facts["levels"])) > 36
-            names = [
-                short(level, 9 if slanted or axis is ax.yaxis else 20) for level in facts["levels"]
-            ]
-            axis.set_ticks(
-                range(0, len(names), len(names) // 32 + 1),
-                names[:: len(names) // 32 + 1],
-                fontsize=6 if len(names) > 12 else 7,
-                rotation=40 * slanted,
-                ha="right" if slanted or axis is ax.yaxis else "center",
-            )
+        elif facts.kind == "date":
+            _date_ticks(axis, ends, upright=axis is ax.yaxis)
+        elif facts.levels:
+            _category_ticks(axis, facts.levels, upright=axis is ax.yaxis)
         else:
             axis.get_major_locator().set_params(nbins=5)
 
@@ -113,12 +121,11 @@ def _contour(ax: Any, sheet: Sheet, field: np.ndarray, levels: list[float], **st
 
 def regions(ax: Any, sheet: Sheet, model: str, margins: bool) -> None:
     """Each pixel in its class's colour, never blended with a neighbour's, so no false class appears."""
-    winner, confidence, lead = (
-        sheet.arrays[f"{model}/{key}"] for key in ("winner", "confidence", "lead")
-    )
+    painted = sheet.view.regions[model]
+    winner, confidence, lead = painted.winner, painted.confidence, painted.lead
     count = len(sheet.classes)
     sure = np.clip((confidence - 1 / count) / (1 - 1 / count), 0, 1)
-    strength = (0.16 + 0.30 * sure) * (0.35 + 0.65 * sheet.arrays["familiar"] ** 3)
+    strength = (0.16 + 0.30 * sure) * (0.35 + 0.65 * sheet.view.familiar**3)
     image = tint(class_colours(count).astype(np.float32)[winner], strength[..., None])
     ax.imshow(image, origin="lower", extent=sheet.extent, aspect="auto", interpolation="nearest")
     present = np.flatnonzero(np.bincount(winner.ravel()))
@@ -139,7 +146,7 @@ def _name_regions(ax: Any, sheet: Sheet, winner: np.ndarray, confidence: np.ndar
     areas, taken = np.bincount(winner.ravel()), list[tuple[float, float, int]]()
     for c in np.argsort(-areas)[: np.sum(areas > winner.size / 500)].tolist():
         up, across = np.nonzero((winner == c) & (confidence >= np.median(confidence[winner == c])))
-        weights = sheet.arrays["familiar"][up, across] ** 3 + 1e-6
+        weights = sheet.view.familiar[up, across] ** 3 + 1e-6
         at = np.argmin(np.hypot(*(a - np.average(a, weights=weights) for a in (up, across))))
         name, u, v = short(sheet.classes[c], 12), across[at] / len(winner), up[at] / len(winner)
         if all(abs(v - v2) > 0.04 or abs(u - u2) > 0.011 * (len(name) + n) for u2, v2, n in taken):
@@ -212,25 +219,15 @@ def marks_for(
 ) -> dict[str, np.ndarray]:
     """Errors are marked on the test rows, or on all rows if none are held out."""
     marks = {"wrong": (predicted != sheet.y) & (sheet.held | ~sheet.held.any())}
-    marks["misplaced"] = predicted != sheet.arrays[f"{model}/under"][: len(sheet.y)]
+    marks["misplaced"] = predicted != sheet.view.under[model][: len(sheet.y)]
     return marks if support is None else marks | {"support vector": support}
 
 
 def agreement_line(sheet: Sheet, model: str) -> str:
-    share, kind = sheet.facts["agreement"][model], sheet.facts["kind"]
-    surface = {
-        "columns": "Own axes",
-        "slice": "Slice",
-        "plane": "Flat plane",
-        "learned": "Learned surface",
-    }
-    absent = np.setdiff1d(
-        np.arange(len(sheet.classes)),
-        np.flatnonzero(np.bincount(sheet.arrays[f"{model}/winner"].ravel())),
-    )
-    names = ", ".join(short(sheet.classes[c], 10) for c in absent[:3]) + f" +{len(absent) - 3}" * (
-        len(absent) > 3
-    )
-    return f"{surface[kind]}; map agreement {share:.1%}" + f"\nNo region here for: {names}" * bool(
-        len(absent)
-    )
+    facts = sheet.view.facts
+    text = f"{SURFACES[facts.kind]}; map agreement {facts.agreement[model]:.1%}"
+    areas = np.bincount(sheet.view.regions[model].winner.ravel(), minlength=len(sheet.classes))
+    if absent := [short(sheet.classes[c], 10) for c in np.flatnonzero(areas == 0)]:
+        more = f" +{len(absent) - 3}" if len(absent) > 3 else ""
+        text += f"\nNo region here for: {', '.join(absent[:3])}{more}"
+    return text

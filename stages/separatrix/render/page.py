@@ -10,12 +10,12 @@ import jinja2
 import numpy as np
 from PIL import Image
 
-from separatrix.core import files
+from separatrix.models.catalogue import MODELS
 from separatrix.records.features import spans
 from separatrix.render.document import Block
-from separatrix.render.maps import tint
+from separatrix.render.maps import Sheet, tint
 from separatrix.render.results import Results
-from separatrix.render.style import TITLES, class_colours, short
+from separatrix.render.style import class_colours, short
 
 IMAGE_BYTES = 1_400_000  # with a third more for base64, this leaves room for the rows under 3 MB
 VALUES_SHOWN = 12
@@ -40,56 +40,67 @@ def _embedded(images: Mapping[str, bytes]) -> dict[str, str]:
 
 
 def _replay(results: Results) -> dict[str, list[dict[str, Any]]]:
-    palette = tint(class_colours(len(results.classes)), 0.35).tobytes()
-    frames: dict[str, list[dict[str, Any]]] = {}
-    for key, winner in files.under("replay", results.arrays).items():
-        name, step = key.split("/")
-        image = Image.fromarray(winner[::-1])
+    palette = tint(class_colours(len(results.table.classes)), 0.35).tobytes()
+
+    def picture(winner: np.ndarray) -> str:
+        image, out = Image.fromarray(winner[::-1]), io.BytesIO()
         image.putpalette(palette)
-        image.save(out := io.BytesIO(), "png")
-        frames.setdefault(TITLES[name], []).append(
-            {"step": int(step), "image": _address(out.getvalue(), "png")}
-        )
-    return frames
+        image.save(out, "png")
+        return _address(out.getvalue(), "png")
+
+    return {
+        MODELS[name].title: [
+            {"step": frame.step, "image": picture(frame.winner)} for frame in frames
+        ]
+        for name, frames in results.maps.replay.items()
+    }
+
+
+def _values(results: Results) -> tuple[list[dict[str, Any]], int]:
+    """The drawn rows' values in the most important columns, and how many columns are left.
+
+    Values are rebuilt from the models' inputs, so a column that was left out cannot appear.
+    """
+    rows, features = results.rows, results.table.features
+    own = [
+        (f, span) for f, span in zip(features, spans(features), strict=True) if f.name == f.column
+    ]
+    count = min(VALUES_SHOWN, ROW_CELLS // len(rows.y))
+    if len(own) > count:
+        ranks = {entry.column: i for i, entry in enumerate(results.assessment.findings.importance)}
+        own.sort(key=lambda pair: ranks.get(pair[0].column, len(features)))
+    columns = []
+    for feature, span in own[:count]:
+        cells = [short(feature.show(value), 80) for value in feature.decode(rows.x[:, span])]
+        # Each distinct text is stored once, so long categories do not swell the page.
+        texts, codes = np.unique(cells, return_inverse=True)
+        columns.append({"name": feature.name, "texts": texts.tolist(), "codes": codes.tolist()})
+    return columns, len(own) - len(columns)
+
+
+def _places(sheet: Sheet) -> Any:
+    """Each drawn row's place, from 0 to 1 across and up the picture."""
+    low, high = np.reshape(sheet.extent, (2, 2)).T
+    places = np.nan_to_num((sheet.points - low) / (high - low), nan=-1)
+    return np.round(np.clip(places, -1, 2), 4).tolist()
 
 
 def _hover(results: Results, boxes: Mapping[str, Sequence[float]]) -> dict[str, Any]:
-    """Values are rebuilt from the models' inputs, so a column that was left out cannot appear."""
-    rows, features = results.rows, results.features
-    ranks = {entry["column"]: rank for rank, entry in enumerate(results.findings["importance"])}
-    own = [(f, s) for f, s in zip(features, spans(features), strict=True) if f.name == f.column]
-    count = min(VALUES_SHOWN, ROW_CELLS // len(rows["y"]))
-    shown = (
-        own
-        if len(own) <= count
-        else sorted(own, key=lambda pair: ranks.get(pair[0].column, len(own)))[:count]
-    )
-    columns = []
-    for feature, span in shown:
-        # Each distinct text is stored once, so long categories do not swell the page.
-        texts, codes = np.unique(
-            [short(feature.show(v), 80) for v in feature.decode(rows["x"][:, span])],
-            return_inverse=True,
-        )
-        columns.append({"name": feature.name, "texts": texts.tolist(), "codes": codes.tolist()})
-    places = {}
-    for view in (view for view in ("map", "slice") if view in results.maps):
-        sheet = results.sheet(view)
-        low, high = np.reshape(sheet.extent, (2, 2)).T
-        places[view] = np.round(
-            np.clip(np.nan_to_num((sheet.points - low) / (high - low), nan=-1), -1, 2), 4
-        ).tolist()
+    """What the page's script needs to describe a row."""
+    rows, table = results.rows, results.table
+    columns, more = _values(results)
+    views = {"map": results.maps.map, "slice": results.maps.slice}
     return {
-        "classes": results.classes,
-        "label": results.data["recipe"]["label"],
+        "classes": table.classes,
+        "label": table.schema.recipe.label,
         "columns": columns,
-        "more": len(own) - len(shown),
-        "number": rows["number"].tolist(),
-        "held": rows["held"].astype(int).tolist(),
-        "heldFrom": "test file" if results.data["test_file"] else "test",
-        "y": rows["y"].tolist(),
-        "predicted": [[title, rows[name].tolist()] for name, title in TITLES.items()],
-        "places": places,
+        "more": more,
+        "number": rows.number.tolist(),
+        "held": rows.held.astype(int).tolist(),
+        "heldFrom": "test file" if table.facts.test_file else "test",
+        "y": rows.y.tolist(),
+        "predicted": [[MODELS[name].title, each.tolist()] for name, each in rows.predicted.items()],
+        "places": {name: _places(results.sheet(view)) for name, view in views.items() if view},
         "boxes": boxes,
     }
 

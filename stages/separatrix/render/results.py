@@ -1,77 +1,84 @@
-"""Everything that the report reads, loaded from the earlier stages' files."""
+"""Everything that the report is made from, and its summary."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from separatrix.core import files
-from separatrix.pipeline.params import MODELS
+from separatrix.records.dataset import Described
 from separatrix.records.features import Feature
+from separatrix.records.findings import Assessment, CommonPoint, Overlapping, SeparatingPlanes
+from separatrix.records.maps import Maps, ShownRows, View
+from separatrix.records.summary import LossPoint, MapFacts, MeetingRows, Rule, Setting, Summary
+from separatrix.records.training import History, LossCurve
 from separatrix.render.maps import Sheet
+from separatrix.render.settings import ReportSettings
+
+RULE_COLUMNS = 6
 
 
 @dataclass(frozen=True)
 class Results:
-    params: dict[str, Any]
-    data: dict[str, Any]  # the prepared table's facts
-    searches: dict[str, dict[str, Any]]  # each model's training facts
-    curves: dict[str, dict[str, np.ndarray]]
-    findings: dict[str, Any]
-    proof: dict[str, np.ndarray]
-    maps: dict[str, Any]
-    arrays: dict[str, np.ndarray]
-
-    @property
-    def classes(self) -> list[str]:
-        return list(self.data["classes"])
+    table: Described
+    histories: Mapping[str, History]
+    assessment: Assessment
+    maps: Maps
+    settings: ReportSettings
 
     @cached_property
-    def features(self) -> list[Feature]:
-        return [Feature(**feature) for feature in self.data["features"]]
-
-    @property
-    def train_rows(self) -> int:
-        return int(sum(self.findings["class_rows"]))
-
-    @property
-    def total_rows(self) -> int:
-        return int(self.train_rows + self.data["test_rows"])
-
-    @property
-    def scored_on(self) -> str:
-        return "test rows" if self.data["test_rows"] else "training rows"
-
-    @property
-    def metric(self) -> str:
-        return str(self.searches["svm"]["metric"]).replace("_", " ")
-
-    @cached_property
-    def rows(self) -> dict[str, np.ndarray]:
+    def rows(self) -> ShownRows:
         """The rows that are drawn."""
-        return {
-            k: a[: self.params["report"]["max_points"]]
-            for k, a in files.under("rows", self.arrays).items()
-        }
+        return self.maps.rows.first(self.settings.max_points)
 
-    def sheet(self, view: str) -> Sheet:
-        return Sheet(
-            self.maps[view],
-            files.under(view, self.arrays),
-            self.classes,
-            self.rows["y"],
-            self.rows["held"],
-        )
+    def sheet(self, view: View) -> Sheet:
+        return Sheet(view, self.table.classes, self.rows.y, self.rows.held)
 
 
-def load_results(params: dict[str, Any]) -> Results:
-    stored = {name: files.load(files.model_path(name), "curve/") for name in MODELS}
-    return Results(
-        params,
-        files.load(files.PREPARED, ())[0],
-        {name: facts for name, (facts, _) in stored.items()},
-        {name: files.under("curve", arrays) for name, (_, arrays) in stored.items()},
-        *files.load(files.FINDINGS),
-        *files.load(files.MAPS),
+def _rule(proof: SeparatingPlanes, features: Sequence[Feature]) -> Rule | None:
+    """For two classes and a few plain numbers, their plane in the table's own units."""
+    plain = all(feature.kind == "number" and not feature.flagged for feature in features)
+    if len(proof.planes) > 1 or len(features) > RULE_COLUMNS or not plain:
+        return None
+    (plane,) = proof.planes
+    weights = plane[:-1] / [feature.spread for feature in features]
+    level = weights @ [feature.centre for feature in features] - plane[-1]
+    by_name = {feature.name: float(w) for feature, w in zip(features, weights, strict=True)}
+    return Rule(int(proof.pairs[0, 0]), by_name, float(level))
+
+
+def _printable_proof(results: Results) -> Rule | MeetingRows | None:
+    proof, found = results.assessment.proof, results.assessment.findings.separability
+    if isinstance(proof, CommonPoint) and isinstance(found, Overlapping):
+        return MeetingRows({c: sorted(proof.rows[proof.y == c].tolist()) for c in found.pair})
+    return _rule(proof, results.table.features) if isinstance(proof, SeparatingPlanes) else None
+
+
+def _losses(curve: LossCurve) -> list[LossPoint]:
+    points = zip(curve.step.tolist(), curve.loss.tolist(), curve.accuracy.tolist(), strict=True)
+    return [LossPoint(step, round(loss, 5), round(right, 5)) for step, loss, right in points]
+
+
+def summarise(results: Results, figures: list[str], settings: dict[str, Setting]) -> Summary:
+    table, maps, drawn = results.table, results.maps, len(results.rows.y)
+    curves = {name: history.curve for name, history in results.histories.items()}
+    return Summary(
+        title=results.settings.title,
+        label=table.schema.recipe.label,
+        classes=table.classes,
+        features=len(table.features),
+        table=table.facts,
+        searches={name: history.search for name, history in results.histories.items()},
+        losses={name: _losses(c) for name, c in curves.items() if isinstance(c, LossCurve)},
+        findings=results.assessment.findings,
+        proof=_printable_proof(results),
+        maps=MapFacts(
+            map=maps.map.facts,
+            slice=maps.slice.facts if maps.slice else None,
+            judged_rows=maps.judged_rows,
+            drawn_rows=drawn,
+            outside_rows=int(np.sum(~maps.map.inside[:drawn])),
+        ),
+        figures=figures,
+        settings=settings,
     )

@@ -25,8 +25,6 @@ COLOURS = (
     "#997700", "#00ccdd", "#aa0000", "#77cc77", "#9999aa",
 )  # fmt: skip
 MARKERS = "o^sDvP<h>*p"
-TITLES = {"perceptron": "Perceptron", "mlp": "Neural network", "svm": "SVM"}
-MODEL_COLOURS = {"perceptron": "#882255", "mlp": "#44aa99", "svm": "#332288"}
 
 
 @cache

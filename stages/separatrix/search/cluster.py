@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from separatrix.core.errors import InputError
-from separatrix.models.family import Rows
+from separatrix.models.common.family import Rows
 from separatrix.search.trials import SCHEDULER, Job, Outcome, Runner, run_job
 
 try:
@@ -65,7 +65,7 @@ def cluster_runner(address: str, rows: Rows, count: Callable[[int], object]) -> 
             client.wait_for_workers(1, timeout=WORKERLESS_SECONDS)
             with suppress(TimeoutError):
                 distributed.wait(futures, timeout=2)
-        count(sum(len(job.settings) for job in jobs))
+        count(sum(len(job.choices) for job in jobs))
         return [future.result() for future in futures]
 
     with client:

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
+from typing import Any
 
 import numpy as np
 
-from separatrix.assess.scores import row_shares
-from separatrix.models.family import Diverged, Family, Grid, Setting
+from separatrix.models.common.family import Diverged, Family, Grid
+from separatrix.records.training import Tried
 from separatrix.search.trials import Job, Runner, Trial
+from separatrix.tasks.classification import Classification
+from separatrix.tasks.decision import Decision
 
 SAMPLE = -1  # stands for the first fold with only a sample of its training rows
 WIDEN_AT_MOST = 1000  # times the end of an automatic list
@@ -17,13 +20,9 @@ WIDEN_AT_MOST = 1000  # times the end of an automatic list
 @dataclass(eq=False)
 class Candidate:
     grid: Grid
-    values: Setting  # one for each of the grid's axes
+    choice: dict[str, Any]  # a value for each of the grid's axes
     trials: dict[int, Trial] = field(default_factory=dict)  # by fold
     diverged: bool = False
-
-    @property
-    def setting(self) -> Setting:
-        return self.grid.fixed | self.values
 
     @property
     def straight(self) -> bool:
@@ -36,17 +35,15 @@ class Race:
     y: np.ndarray
     train: dict[int, np.ndarray]  # masks by fold, with SAMPLE on a large table
     held: dict[int, np.ndarray]
-    balanced: bool
+    task: Classification
     run: Runner
     candidates: list[Candidate] = field(default_factory=list)
     alive: list[Candidate] = field(default_factory=list)
 
     def credit(self, candidate: Candidate, fold: int) -> np.ndarray:
         """Each held-out row's contribution to the fold's score."""
-        truth = self.y[self.held[fold]]
-        return row_shares(truth, self.balanced) * (
-            candidate.trials[fold].scores.argmax(axis=1) == truth
-        )
+        predicted = Decision.most_probable(self.task.classes).choose(candidate.trials[fold].scores)
+        return self.task.credit(self.y[self.held[fold]], predicted)
 
     def fold_scores(self, candidate: Candidate, folds: Sequence[int]) -> list[float]:
         return [float(self.credit(candidate, fold).sum()) for fold in folds]
@@ -64,7 +61,7 @@ class Race:
         scores = {candidate: self.score(candidate, folds) for candidate in candidates}
         level = max(scores.values(), default=0) - self.tie(folds)
         return sorted(
-            candidates, key=lambda c: (-min(scores[c], level), self.family.complexity(c.setting))
+            candidates, key=lambda c: (-min(scores[c], level), self.family.complexity(c.choice))
         )
 
     def evaluate(self, folds: Sequence[int]) -> None:
@@ -72,16 +69,16 @@ class Race:
         paths: dict[tuple[int, str], list[Candidate]] = {}
         for candidate, fold in product(self.alive, folds):
             if fold not in candidate.trials:
-                rest = {key: value for key, value in candidate.values.items() if key != along}
+                rest = {key: value for key, value in candidate.choice.items() if key != along}
                 paths.setdefault((fold, repr(rest)), []).append(candidate)
         for path in paths.values():
-            path.sort(key=lambda candidate: candidate.values.get(along or "", 0))
+            path.sort(key=lambda candidate: candidate.choice.get(along or "", 0))
         # The most complex fits take longest, so they start first.
         keys = sorted(
-            paths, key=lambda k: self.family.complexity(paths[k][-1].setting), reverse=True
+            paths, key=lambda k: self.family.complexity(paths[k][-1].choice), reverse=True
         )
         jobs = [
-            Job(self.family, [c.setting for c in paths[k]], self.train[k[0]], self.held[k[0]])
+            Job(self.family, [c.choice for c in paths[k]], self.train[k[0]], self.held[k[0]])
             for k in keys
         ]
         for key, outcome in zip(keys, self.run(jobs), strict=True):
@@ -92,31 +89,28 @@ class Race:
                     candidate.trials[key[0]] = trial
         self.alive = [candidate for candidate in self.alive if not candidate.diverged]
         if not self.alive:
-            raise Diverged(
-                f"Every {self.family.name} fit diverged to numbers that are not finite. "
-                "Scale the columns, or lower the rate, gamma or degree."
-            )
+            raise Diverged(f"Every {self.family.name} fit")
 
     def widen(self, folds: Sequence[int]) -> bool:
         """Add the next value past an automatic list's end, if the best candidate lies there."""
         best, added = self.ranked(self.alive, folds)[0], False
         for key, factor in best.grid.widen.items():
-            value, listed = best.values[key], best.grid.axes[key]
+            value, listed = best.choice[key], best.grid.axes[key]
             for step, end in ((factor, max(listed)), (1 / factor, min(listed))):
                 beyond = np.log(value / end) / np.log(step)
                 if not -0.1 < beyond < np.log(WIDEN_AT_MOST) / np.log(factor) - 0.1:
                     continue
-                values = best.values | {key: float(f"{value * step:.2g}")}
+                values = best.choice | {key: float(f"{value * step:.2g}")}
                 # Level with a rival further in, the best lies on a plateau and not on a slope.
                 inner = [
                     c
                     for c in self.alive
-                    if c.grid is best.grid and (c.values[key] - value) * (step - 1) < 0
+                    if c.grid is best.grid and (c.choice[key] - value) * (step - 1) < 0
                 ]
                 level = any(
                     self.score(c, folds) >= self.score(best, folds) - self.tie(folds) for c in inner
                 )
-                if not level and all(c.values != values for c in self.candidates):
+                if not level and all(c.choice != values for c in self.candidates):
                     self.candidates.append(Candidate(best.grid, values))
                     self.alive.append(self.candidates[-1])
                     added = True
@@ -159,7 +153,7 @@ class Race:
             self.prune([SAMPLE], entered // 4)
         # Small folds say little each, so more of them are seen before anything is dropped.
         # Under a balanced metric a fold is about as large as its rare classes make it.
-        large = 1 / np.sum(row_shares(self.y[self.held[0]], self.balanced) ** 2) > 499.5
+        large = 1 / np.sum(self.task.shares(self.y[self.held[0]]) ** 2) > 499.5
         first, second = (1, 2) if large else (2, 5)
         for seen, places in (
             (first, max(entered // (6 if SAMPLE in self.held else 4), 3)),
@@ -172,3 +166,14 @@ class Race:
             if seen < len(folds):
                 self.prune(folds[:seen], places)
         return self.ranked(self.alive, folds)[0]
+
+    def outcome(self, candidate: Candidate) -> Tried:
+        folds = [fold for fold in candidate.trials if fold != SAMPLE]
+        converged = all(trial.status == "converged" for trial in candidate.trials.values())
+        if candidate.diverged:
+            return Tried(candidate.choice, None, len(folds), "diverged", converged)
+        score = self.score(candidate, folds or [SAMPLE])
+        finished = candidate in self.alive
+        return Tried(
+            candidate.choice, score, len(folds), "finished" if finished else "dropped", converged
+        )

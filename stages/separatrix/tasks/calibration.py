@@ -1,11 +1,19 @@
-"""Temperature scaling: one factor on the class scores, so the highest score stays the most probable."""
+"""From a model's class scores to logits that mean what they say."""
 
 import numpy as np
 
-from separatrix.models.model import softmax
+from separatrix.records.record import Record
+from separatrix.tasks.probability import softmax
 
 
-def sharpness(scores: np.ndarray, y: np.ndarray, weight: np.ndarray) -> float:
+class Calibration(Record, frozen=True):
+    scale: float
+
+    def logits(self, scores: np.ndarray) -> np.ndarray:
+        return self.scale * scores
+
+
+def fit_calibration(scores: np.ndarray, y: np.ndarray, weight: np.ndarray) -> Calibration:
     """The factor that minimises the log loss of out-of-fold scores.
 
     As in Platt's method, one imagined error keeps a flawless record from giving certainty.
@@ -21,4 +29,4 @@ def sharpness(scores: np.ndarray, y: np.ndarray, weight: np.ndarray) -> float:
         middle = (low + high) / 2
         slope = weight @ ((softmax(np.exp(middle) / scale * scores) * scores).sum(axis=1) - target)
         low, high = (low, middle) if slope > 0 else (middle, high)
-    return float(np.exp((low + high) / 2) / scale)
+    return Calibration(float(np.exp((low + high) / 2) / scale))

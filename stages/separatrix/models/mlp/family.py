@@ -1,80 +1,120 @@
 """The neural network family."""
 
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
 import numpy as np
 
-from separatrix.models.family import Family, Fit, Grid, Rows, Setting, float_type, frames, grid
-from separatrix.models.model import Form, Model, layer_arrays
+from separatrix.core.settings import Common
+from separatrix.models.common.family import (
+    AutoList,
+    Fit,
+    Grid,
+    Rows,
+    as_list,
+    float_type,
+    frames,
+    grid,
+)
+from separatrix.models.mlp.fitted import Network
+from separatrix.models.mlp.settings import MlpSettings
+from separatrix.records.training import FitFacts, LossCurve
 from separatrix.solvers.network import adam
 from separatrix.solvers.network.layers import glorot
 from separatrix.solvers.textbook.descent import descend, network_loss, network_start
 
-
-def fit(rows: Rows, setting: Setting, previous: Fit | None = None) -> Fit:
-    if setting["solver"] == "textbook":
-        return _textbook(rows, setting)
-    rng, used = np.random.default_rng(setting["seed"]), int(np.count_nonzero(rows.weight))
-    batch = setting["batch"]
-    if batch == "auto":
-        batch = 64 if len(rows.x) < 1000 else 200 if len(rows.x) < 100_000 else 512
-    batch = min(batch, len(rows.x))
-    schedule = adam.Schedule(setting["rate"], batch, setting["max_steps"], setting["tol"])
-    if setting["epochs"] is not None:
-        schedule = schedule._replace(max_steps=-(-setting["epochs"] * used // batch), tol=0)
-    history = adam.solve(
-        rows.x,
-        rows.y,
-        rows.weight,
-        glorot([rows.x.shape[1], *setting["hidden"], rows.classes], rng, float_type(setting)),
-        setting["activation"],
-        setting["weight_decay"] / rows.weight.sum(),
-        schedule,
-        rng,
-    )
-    replay = frames(history.steps, lambda i: layer_arrays(history.layers[i]))
-    return Fit(
-        Model(Form(rows.classes, setting["activation"]), replay[history.steps[-1]]),
-        history.status,
-        {"steps": history.steps[-1], "loss": history.losses[-1]},
-        {"step": history.steps[1:], "loss": history.losses, "accuracy": history.accuracies},
-        replay,
-    )
+AUTO = {"weight_decay": AutoList([0.1, 1.0, 10.0], 10)}
 
 
-def _textbook(rows: Rows, setting: Setting) -> Fit:
-    steps, weights, losses, accuracies, status = descend(
-        network_loss,
-        network_start(rows.x.shape[1], setting["textbook_hidden"], rows.classes, setting["seed"]),
-        rows.x,
-        np.eye(rows.classes)[rows.y],
-        rows.weight,
-        setting["textbook_rate"],
-        setting["textbook_steps"],
-        float_type(setting),
-    )
-    replay = frames(steps, lambda i: layer_arrays([(w[i, :-1], w[i, -1]) for w in weights]))
-    return Fit(
-        Model(Form(rows.classes, "sigmoid"), replay[steps[-1]]),
-        status,
-        {"steps": int(steps[-1]), "loss": float(losses[-1])},
-        {"step": steps, "loss": losses, "accuracy": accuracies},
-        replay,
-    )
+class MlpChoice(NamedTuple):
+    hidden: list[int]
+    activation: str
+    rate: float
+    weight_decay: float
 
 
-def grids(section: Setting, x: np.ndarray) -> list[Grid]:
-    if section["solver"] == "textbook":
-        return [Grid(section, {}, {})]
-    # One list of widths is one network; a list of such lists is searched.
-    hidden = section["hidden"] if isinstance(section["hidden"], list) else [section["hidden"]]
-    shapes = hidden if isinstance(hidden[0], list) else [hidden]
-    keys = ["hidden", "activation", "rate", "weight_decay"]
-    return [grid(section | {"hidden": shapes}, keys, {"weight_decay": ([0.1, 1.0, 10.0], 10)})]
+@dataclass(frozen=True)
+class MlpFamily:
+    name: ClassVar[str] = "mlp"
+    path: ClassVar[str | None] = None
 
+    settings: MlpSettings
+    common: Common
 
-def complexity(setting: Setting) -> tuple[float, ...]:
-    if setting["solver"] == "textbook":
-        return ()
-    return -setting["weight_decay"], len(setting["hidden"]), sum(setting["hidden"])
+    @property
+    def solver(self) -> str:
+        return self.settings.solver
 
+    def grids(self, x: np.ndarray) -> list[Grid]:
+        if self.solver == "textbook":
+            return [Grid({}, {})]
+        # One list of widths is one network; a list of such lists is searched.
+        hidden = as_list(self.settings.hidden)
+        axes = {
+            "hidden": hidden if isinstance(hidden[0], list) else [hidden],
+            "activation": self.settings.activation,
+            "rate": self.settings.rate,
+            "weight_decay": self.settings.weight_decay,
+        }
+        return [grid(axes, AUTO)]
 
-MLP = Family("mlp", fit, grids, complexity, path=None)
+    def complexity(self, choice: dict[str, Any]) -> tuple[float, ...]:
+        if self.solver == "textbook":
+            return ()
+        chosen = MlpChoice(**choice)
+        return -chosen.weight_decay, len(chosen.hidden), sum(chosen.hidden)
+
+    def fit(self, rows: Rows, choice: dict[str, Any], previous: Fit | None = None) -> Fit:
+        if self.solver == "textbook":
+            return self._textbook(rows)
+        chosen = MlpChoice(**choice)
+        rng = np.random.default_rng(self.common.seed)
+        sizes = [rows.x.shape[1], *chosen.hidden, rows.classes]
+        history = adam.solve(
+            rows.x,
+            rows.y,
+            rows.weight,
+            glorot(sizes, rng, float_type(self.common, self.solver)),
+            chosen.activation,
+            chosen.weight_decay / rows.weight.sum(),
+            self._schedule(rows, chosen.rate),
+            rng,
+        )
+        replay = frames(
+            history.steps, lambda i: Network(list(history.layers[i]), chosen.activation)
+        )
+        curve = LossCurve(*map(np.array, (history.steps[1:], history.losses, history.accuracies)))
+        facts = FitFacts(history.steps[-1], history.losses[-1])
+        return Fit(replay[-1].scorer, history.status, facts, curve, replay)
+
+    def _schedule(self, rows: Rows, rate: float) -> adam.Schedule:
+        settings, count = self.settings, len(rows.x)
+        usual_batch = 64 if count < 1000 else 200 if count < 100_000 else 512
+        batch = min(settings.batch if isinstance(settings.batch, int) else usual_batch, count)
+        if settings.epochs is None:
+            return adam.Schedule(rate, batch, settings.max_steps, settings.tol)
+        visits = settings.epochs * int(np.count_nonzero(rows.weight))
+        return adam.Schedule(rate, batch, max_steps=-(-visits // batch), tol=0)
+
+    def _textbook(self, rows: Rows) -> Fit:
+        settings = self.settings
+        descent = descend(
+            network_loss,
+            network_start(
+                rows.x.shape[1], settings.textbook_hidden, rows.classes, self.common.seed
+            ),
+            rows.x,
+            np.eye(rows.classes)[rows.y],
+            rows.weight,
+            settings.textbook_rate,
+            settings.textbook_steps,
+            float_type(self.common, self.solver),
+        )
+
+        def network_at(i: int) -> Network:
+            return Network([(w[i, :-1], w[i, -1]) for w in descent.weights], "sigmoid")
+
+        replay = frames(descent.steps, network_at)
+        curve = LossCurve(descent.steps, descent.losses, descent.accuracies)
+        facts = FitFacts(int(descent.steps[-1]), float(descent.losses[-1]))
+        return Fit(replay[-1].scorer, descent.status, facts, curve, replay)

@@ -14,7 +14,7 @@ from separatrix.core.rules import (
     whole,
 )
 from separatrix.core.settings import About, Section
-from separatrix.models.entry import Entry, Searched
+from separatrix.models.common.entry import Entry, Searched
 
 WIDTH = whole(1, 10_000)
 WIDTHS = list_of(WIDTH, "a list of layer widths from 1 to 10000")

@@ -1,69 +1,109 @@
 """The perceptron family: one layer of weights, and so straight boundaries in its inputs."""
 
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
 import numpy as np
 
 from separatrix.core.errors import InputError
-from separatrix.models.family import Family, Fit, Grid, Rows, Setting, float_type, frames, grid
-from separatrix.models.model import Form, Model, with_products
+from separatrix.core.settings import Common
+from separatrix.models.common.family import AutoList, Fit, Grid, Rows, float_type, frames, grid
+from separatrix.models.perceptron.fitted import Planes, with_products
+from separatrix.models.perceptron.settings import PerceptronSettings
+from separatrix.records.training import FitFacts, LossCurve
 from separatrix.solvers.linear import logistic
+from separatrix.solvers.runtime import Status
 from separatrix.solvers.textbook.descent import descend, perceptron_loss
 
 MAX_PRODUCT_CELLS = 200_000_000
+AUTO = {"C": AutoList([0.01, 0.1, 1.0, 10.0, 100.0], 10)}
 
 
-def fit(rows: Rows, setting: Setting, previous: Fit | None = None) -> Fit:
-    x, form = rows.x, Form(rows.classes, products=setting["degree"] == 2)
-    if form.products:
-        terms = x.shape[1] * (x.shape[1] + 3) // 2
-        if terms * max(len(x), 2000) > MAX_PRODUCT_CELLS:
-            raise InputError(
-                f"perceptron.degree 2 would make {terms:,} terms for each of {len(x):,} rows, "
-                "which is too large. Use degree 1, or fewer columns."
-            )
-        x = with_products(x)
-    if setting["solver"] == "textbook":
-        start, truth = np.zeros((x.shape[1] + 1, rows.classes)), np.eye(rows.classes)[rows.y]
-        rate, count = setting["textbook_rate"], setting["textbook_steps"]
-        steps, weights, losses, accuracies, status = descend(
-            perceptron_loss, start, x, truth, rows.weight, rate, count, float_type(setting)
+class PerceptronChoice(NamedTuple):
+    degree: int
+    C: float = 0.0  # the textbook method has no penalty
+
+
+class Course(NamedTuple):
+    """A solver's way from its start to its end."""
+
+    planes: list[np.ndarray]  # outputs × (inputs + 1) at each step of the curve, the bias last
+    curve: LossCurve
+    status: Status
+    gradient: float | None = None
+
+
+def _products(x: np.ndarray) -> np.ndarray:
+    terms = x.shape[1] * (x.shape[1] + 3) // 2
+    if terms * max(len(x), 2000) > MAX_PRODUCT_CELLS:
+        raise InputError(
+            f"perceptron.degree 2 would make {terms:,} terms for each of {len(x):,} rows, "
+            "which is too large. Use degree 1, or fewer columns."
         )
-        planes, facts = list(weights.transpose(0, 2, 1)), {}
-    else:
-        start = np.zeros((1 if rows.classes == 2 else rows.classes, x.shape[1] + 1))
+    return np.asarray(with_products(x))
+
+
+@dataclass(frozen=True)
+class PerceptronFamily:
+    name: ClassVar[str] = "perceptron"
+    path: ClassVar[str | None] = "C"
+
+    settings: PerceptronSettings
+    common: Common
+
+    @property
+    def solver(self) -> str:
+        return self.settings.solver
+
+    def grids(self, x: np.ndarray) -> list[Grid]:
+        if self.solver == "textbook":
+            return [grid({"degree": self.settings.degree}, AUTO)]
+        return [grid({"degree": self.settings.degree, "C": self.settings.C}, AUTO)]
+
+    def complexity(self, choice: dict[str, Any]) -> tuple[float, ...]:
+        return PerceptronChoice(**choice)
+
+    def fit(self, rows: Rows, choice: dict[str, Any], previous: Fit | None = None) -> Fit:
+        chosen = PerceptronChoice(**choice)
+        products = chosen.degree == 2
+        if products:
+            rows = rows._replace(x=_products(rows.x))
+        textbook = self.solver == "textbook"
+        course = self._textbook(rows) if textbook else self._logistic(rows, chosen.C, previous)
+        planes, curve = course.planes, course.curve
+        replay = frames(
+            curve.step, lambda i: Planes(planes[i][:, :-1].T, planes[i][:, -1], products)
+        )
+        facts = FitFacts(int(curve.step[-1]), float(curve.loss[-1]), course.gradient)
+        return Fit(replay[-1].scorer, course.status, facts, curve, replay, warm=planes[-1])
+
+    def _logistic(self, rows: Rows, cost: float, previous: Fit | None) -> Course:
+        outputs = 1 if rows.classes == 2 else rows.classes
         total = rows.weight.sum()
         path = logistic.solve(
-            x,
+            rows.x,
             rows.y,
             rows.weight / total,
-            1 / (setting["C"] * total),
-            previous.warm if previous else start,
-            setting["tol"],
-            setting["max_steps"],
-            float_type(setting),
+            1 / (cost * total),
+            previous.warm if previous else np.zeros((outputs, rows.x.shape[1] + 1)),
+            self.settings.tol,
+            self.settings.max_steps,
+            float_type(self.common, self.solver),
         )
-        planes, status, facts = path.planes, path.status, {"gradient": path.gradient}
-        steps, losses, accuracies = map(
-            np.array, (range(len(planes)), path.losses, path.accuracies)
+        steps = np.arange(len(path.planes))
+        curve = LossCurve(steps, np.array(path.losses), np.array(path.accuracies))
+        return Course(path.planes, curve, path.status, path.gradient)
+
+    def _textbook(self, rows: Rows) -> Course:
+        descent = descend(
+            perceptron_loss,
+            np.zeros((rows.x.shape[1] + 1, rows.classes)),
+            rows.x,
+            np.eye(rows.classes)[rows.y],
+            rows.weight,
+            self.settings.textbook_rate,
+            self.settings.textbook_steps,
+            float_type(self.common, self.solver),
         )
-
-    replay = frames(steps, lambda i: {"w0": planes[i][:, :-1].T, "b0": planes[i][:, -1]})
-    return Fit(
-        Model(form, replay[steps[-1]]),
-        status,
-        {"steps": int(steps[-1]), "loss": float(losses[-1])} | facts,
-        {"step": steps, "loss": losses, "accuracy": accuracies},
-        replay,
-        warm=planes[-1],
-    )
-
-
-def grids(section: Setting, x: np.ndarray) -> list[Grid]:
-    keys = ["degree"] if section["solver"] == "textbook" else ["degree", "C"]
-    return [grid(section, keys, {"C": ([0.01, 0.1, 1.0, 10.0, 100.0], 10)})]
-
-
-def complexity(setting: Setting) -> tuple[float, ...]:
-    return setting["degree"], 0 if setting["solver"] == "textbook" else setting["C"]
-
-
-PERCEPTRON = Family("perceptron", fit, grids, complexity, path="C")
+        curve = LossCurve(descent.steps, descent.losses, descent.accuracies)
+        return Course(list(descent.weights.transpose(0, 2, 1)), curve, descent.status)

@@ -1,4 +1,4 @@
-"""Kernel models scored by a compiled program, for jobs large enough to repay it."""
+"""Kernel machines scored by a compiled program, for jobs large enough to repay it."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 from jax import Array, lax
 
 from separatrix.core.threads import in_threads
-from separatrix.models.model import Arrays, Form, class_scores, numpy_scores, outputs
+from separatrix.models.common.scorer import Formula
 from separatrix.solvers.kernel.kernels import TILE_ROWS, Kernel
 from separatrix.solvers.runtime import compiled, on_device, pad
 
@@ -20,34 +20,48 @@ def add_up(part: Callable[[Any], Array], slots: Array, count: Any, total: Array)
     return lax.fori_loop(0, count, add, total)
 
 
-@compiled("form")
-def _scores(form: Form, arrays: Arrays, x: Array) -> Array:
-    return class_scores(form, outputs(form, arrays, x, add_up))
+@compiled("function", "shape")
+def _scores(function: Callable[..., Array], shape: Any, tiles: Any, x: Array) -> Array:
+    return function(tiles, x, shape)
 
 
-def kernel_scores(form: Form, tiled: Arrays, x: np.ndarray, exact: bool) -> np.ndarray:
-    kernel = Kernel(float(tiled["gamma"]), float(tiled["coef0"]), form.kernel_degree or 0)
-    largest = np.sqrt((tiled["coef"] ** 2).sum(axis=(0, 2)).max())
-    error = 4 * kernel.rounding(tiled["support"][:, 0]) * largest
-    dtype = np.float64 if exact or error > 0.02 else np.float32
-    used = len(tiled["owner"])
-    # Room for far more tiles costs nothing to score, and lets a whole search share one program.
+def _padded(tiles: Any, dtype: type) -> Any:
+    """Room for far more tiles costs nothing to score, and lets a whole search share one program."""
+    used = len(tiles.owner)
     room = 128 if used <= 128 else 1 << used.bit_length()
-    arrays = {name: np.asarray(tiled[name], dtype) for name in ("gamma", "coef0", "bias")}
-    arrays |= {name: pad(tiled[name], room, dtype) for name in ("support", "coef")}
-    arrays |= {"owner": pad(tiled["owner"], room, np.int32), "used": np.array(used)}
-    # Rows are centred before they are rounded.
-    arrays = on_device(arrays | {"centre": np.zeros((), dtype)})
+    return tiles._replace(
+        support=pad(tiles.support, room, dtype),
+        coef=pad(tiles.coef, room, dtype),
+        owner=pad(tiles.owner, room, np.int32),
+        bias=np.asarray(tiles.bias, dtype),
+        centre=np.zeros((), dtype),  # rows are centred before they are rounded
+        gamma=np.asarray(tiles.gamma, dtype),
+        coef0=np.asarray(tiles.coef0, dtype),
+        used=np.array(used),
+    )
+
+
+def compiled_scores(
+    formula: Formula, x: np.ndarray, exact: bool, plainly: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
+    """`plainly` scores a few rows in float64."""
+    tiles, shape = formula.arrays, formula.shape
+    kernel = Kernel(tiles.gamma, tiles.coef0, shape.degree)
+    largest = np.sqrt((tiles.coef**2).sum(axis=(0, 2)).max())
+    error = 4 * kernel.rounding(tiles.support[:, 0]) * largest
+    dtype = np.float64 if exact or error > 0.02 else np.float32
+    padded = on_device(_padded(tiles, dtype))
 
     def score(start: int) -> np.ndarray:
-        part = x[start : start + TILE_ROWS] - tiled["centre"]
-        return np.asarray(_scores(form, arrays, pad(part, TILE_ROWS, dtype)))[: len(part)]
+        part = x[start : start + TILE_ROWS] - tiles.centre
+        scores = _scores(formula.function, shape, padded, pad(part, TILE_ROWS, dtype))
+        return np.asarray(scores)[: len(part)]
 
     scores = np.concatenate(in_threads(score, range(0, len(x), TILE_ROWS))).astype(float)
     if dtype is np.float32:
-        # Calls too close for float32 are settled in float64, so the predicted class is exact.
+        # Calls too close for float32 are settled in float64, so the highest score is exact.
         close = (scores >= scores.max(axis=1, keepdims=True) - 2 * error).sum(axis=1) > 1
         rows = np.flatnonzero(close | ~np.isfinite(scores).all(axis=1))
         if len(rows):
-            scores[rows] = numpy_scores(form, tiled, x[rows])
+            scores[rows] = plainly(x[rows])
     return scores

@@ -1,87 +1,128 @@
 """The support vector machine family: one two-class machine for each pair of classes."""
 
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
 import numpy as np
 
+from separatrix.core.settings import Common
 from separatrix.core.threads import in_threads
-from separatrix.models.duels import (
+from separatrix.models.common.family import AutoList, Fit, Grid, Rows, as_list, float_type, grid
+from separatrix.models.svm.kernel_fit import LINEAR, KernelJob, fit_kernel
+from separatrix.models.svm.pairs import (
     INTERIOR_STEPS,
-    Duel,
-    duels,
+    Pair,
+    class_pairs,
     interior_room,
+    joined,
     largest_pair,
     planes,
-    summary,
 )
-from separatrix.models.family import Family, Fit, Grid, Rows, Setting, float_type, grid
-from separatrix.models.kernel_svm import fit_kernel
+from separatrix.models.svm.settings import SvmSettings
+from separatrix.records.training import CountCurve, FitFacts
 from separatrix.solvers.kernel import dual
-from separatrix.solvers.kernel.kernels import natural_gamma
+from separatrix.solvers.kernel.kernels import Kernel, natural_gamma
 from separatrix.solvers.linear import interior
 from separatrix.solvers.runtime import Status
 from separatrix.solvers.textbook.hinge import hinge_descent
 
-
-def fit(rows: Rows, setting: Setting, previous: Fit | None = None) -> Fit:
-    pairs = duels(rows)
-    if setting["solver"] == "textbook":
-        return _textbook(rows, pairs, setting)
-    width, largest = rows.x.shape[1], largest_pair(rows.y)
-    if setting["kernel"] == "linear" and (width <= 60 or width <= min(largest / 12, 1000)):
-        return _interior(rows, pairs, setting)
-    return fit_kernel(rows, pairs, setting, previous)
+SEARCHED = {"linear": ["C"], "rbf": ["gamma", "C"], "poly": ["degree", "gamma", "coef0", "C"]}
+AUTO_C = {
+    "linear": AutoList([0.01, 0.1, 1.0, 10.0], 10),
+    "rbf": AutoList([0.1, 1.0, 10.0, 100.0], 10),
+    "poly": AutoList([0.1, 1.0, 10.0], 10),
+}
+GAMMA_HALF_DECADES = {"rbf": range(-2, 3), "poly": range(-1, 1)}  # from the natural gamma
 
 
-def _interior(rows: Rows, pairs: list[Duel], setting: Setting) -> Fit:
-    largest, limit = largest_pair(rows.y), setting["max_steps"] or INTERIOR_STEPS
-
-    def solve(pair: Duel) -> tuple[np.ndarray, dual.Solution]:
-        if pair.one_sided:
-            return np.zeros(rows.x.shape[1]), pair.walkover()
-        x = pair.of(rows.x)
-        cost, room = setting["C"] * pair.weight, interior_room(len(x), largest)
-        plane = interior.solve(x, pair.sign, cost, setting["tol"] / 100, limit, room)
-        return plane.weights, dual.Solution(plane.alpha * pair.sign, plane.bias, *plane[3:])
-
-    weights, solutions = map(list, zip(*in_threads(solve, pairs), strict=True))
-    return summary(planes(rows.classes, weights, [s.bias for s in solutions]), pairs, solutions)
+class SvmChoice(NamedTuple):
+    kernel: str
+    C: float
+    gamma: float = 0.0
+    degree: int = 0  # only the polynomial kernel has these two
+    coef0: float = 0.0
 
 
-def _textbook(rows: Rows, pairs: list[Duel], setting: Setting) -> Fit:
-    rate, epochs = setting["textbook_rate"], setting["textbook_epochs"]
-    room, dtype = largest_pair(rows.y), float_type(setting)
-    results = in_threads(
-        lambda p: hinge_descent(rows.x[p.at], p.sign, p.weight, rate, epochs, room, dtype), pairs
-    )
-    model = planes(rows.classes, [w[:-1] for w, _ in results], [-w[-1] for w, _ in results])
-    violations = np.sum([counts for _, counts in results], axis=0)
-    # The method has no test of optimality: it ends when its epochs do.
-    curve = {"step": np.arange(1, epochs + 1), "violations": violations}
-    return Fit(model, Status.OUT_OF_STEPS, {"steps": epochs}, curve)
-
-
-def grids(section: Setting, x: np.ndarray) -> list[Grid]:
-    if section["solver"] == "textbook":
-        return [Grid(section, {}, {})]
+def _auto_gamma(kernel: str, x: np.ndarray) -> AutoList:
     base = natural_gamma(x)
-    gammas = [float(f"{base * 10 ** (power / 2):.2g}") for power in range(-2, 3)]
-    keys = {"linear": ["C"], "rbf": ["gamma", "C"], "poly": ["degree", "gamma", "coef0", "C"]}
-    auto: dict[str, dict[str, tuple[list[float], float]]] = {
-        "linear": {"C": ([0.01, 0.1, 1.0, 10.0], 10)},
-        "rbf": {"C": ([0.1, 1.0, 10.0, 100.0], 10), "gamma": (gammas, 10**0.5)},
-        "poly": {"C": ([0.1, 1.0, 10.0], 10), "gamma": (gammas[1:3], 10**0.5)},
-    }
-    kernels = section["kernel"] if isinstance(section["kernel"], list) else [section["kernel"]]
-    return [grid(section | {"kernel": k}, ["kernel", *keys[k]], auto[k]) for k in kernels]
+    gammas = [float(f"{base * 10 ** (half / 2):.2g}") for half in GAMMA_HALF_DECADES[kernel]]
+    return AutoList(gammas, 10**0.5)
 
 
-def complexity(setting: Setting) -> tuple[float, ...]:
-    if setting["solver"] == "textbook":
-        return ()
-    if setting["kernel"] == "linear":
-        return 0, setting["C"]
-    # A wide kernel needs a large C to bend at all, so the product measures flexibility.
-    degree = setting["degree"] if setting["kernel"] == "poly" else 1
-    return degree, setting["C"] * setting["gamma"] ** 2, setting["C"]
+@dataclass(frozen=True)
+class SvmFamily:
+    name: ClassVar[str] = "svm"
+    path: ClassVar[str | None] = "C"
 
+    settings: SvmSettings
+    common: Common
 
-SVM = Family("svm", fit, grids, complexity, path="C")
+    @property
+    def solver(self) -> str:
+        return self.settings.solver
+
+    def grids(self, x: np.ndarray) -> list[Grid]:
+        if self.solver == "textbook":
+            return [Grid({}, {})]
+        return [self._grid(kernel, x) for kernel in as_list(self.settings.kernel)]
+
+    def _grid(self, kernel: str, x: np.ndarray) -> Grid:
+        axes = {"kernel": kernel} | {key: getattr(self.settings, key) for key in SEARCHED[kernel]}
+        auto = {"C": AUTO_C[kernel]}
+        if axes.get("gamma") == "auto":
+            auto["gamma"] = _auto_gamma(kernel, x)
+        return grid(axes, auto)
+
+    def complexity(self, choice: dict[str, Any]) -> tuple[float, ...]:
+        if self.solver == "textbook":
+            return ()
+        chosen = SvmChoice(**choice)
+        if chosen.kernel == "linear":
+            return 0, chosen.C
+        # A wide kernel needs a large C to bend at all, so the product measures flexibility.
+        return max(chosen.degree, 1), chosen.C * chosen.gamma**2, chosen.C
+
+    def fit(self, rows: Rows, choice: dict[str, Any], previous: Fit | None = None) -> Fit:
+        pairs = class_pairs(rows)
+        if self.solver == "textbook":
+            return self._textbook(rows, pairs)
+        chosen = SvmChoice(**choice)
+        linear = chosen.kernel == "linear"
+        narrow = rows.x.shape[1] <= np.clip(largest_pair(rows.y) / 12, 60, 1000)
+        if linear and narrow:
+            return self._interior(rows, pairs, chosen.C)
+        kernel = LINEAR if linear else Kernel(chosen.gamma, chosen.coef0, chosen.degree)
+        dtype = float_type(self.common, self.solver)
+        job = KernelJob(kernel, chosen.C, linear, dtype, self.common.seed, self.settings)
+        return fit_kernel(rows, pairs, job, previous)
+
+    def _interior(self, rows: Rows, pairs: list[Pair], cost: float) -> Fit:
+        largest = largest_pair(rows.y)
+        tol, steps = self.settings.tol / 100, self.settings.max_steps or INTERIOR_STEPS
+
+        def solve(pair: Pair) -> tuple[np.ndarray, dual.Solution]:
+            if pair.one_sided:
+                return np.zeros(rows.x.shape[1]), pair.uncontested()
+            room = interior_room(len(pair.at), largest)
+            plane = interior.solve(pair.of(rows.x), pair.sign, cost * pair.weight, tol, steps, room)
+            beta = plane.alpha * pair.sign
+            return plane.weights, dual.Solution(
+                beta, plane.bias, plane.objective, plane.gap, plane.steps, plane.status
+            )
+
+        weights, solutions = map(list, zip(*in_threads(solve, pairs), strict=True))
+        biases = [solution.bias for solution in solutions]
+        return joined(planes(rows.classes, weights, biases), pairs, solutions)
+
+    def _textbook(self, rows: Rows, pairs: list[Pair]) -> Fit:
+        rate, epochs = self.settings.textbook_rate, self.settings.textbook_epochs
+        room, dtype = largest_pair(rows.y), float_type(self.common, self.solver)
+
+        def descend(pair: Pair) -> tuple[np.ndarray, np.ndarray]:
+            return hinge_descent(rows.x[pair.at], pair.sign, pair.weight, rate, epochs, room, dtype)
+
+        found, violations = zip(*in_threads(descend, pairs), strict=True)
+        scorer = planes(rows.classes, [w[:-1] for w in found], [-w[-1] for w in found])
+        curve = CountCurve(np.arange(1, epochs + 1), np.sum(violations, axis=0))
+        # The method has no test of optimality: it ends when its epochs do.
+        return Fit(scorer, Status.OUT_OF_STEPS, FitFacts(epochs), curve)

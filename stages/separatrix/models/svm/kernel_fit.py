@@ -2,165 +2,182 @@
 
 from dataclasses import replace
 from itertools import chain
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
+from separatrix.core.sampling import sample
 from separatrix.core.threads import in_threads
-from separatrix.encoding import split
-from separatrix.models.duels import (
+from separatrix.models.common.family import Fit, Rows
+from separatrix.models.svm.fitted import KernelMachine, PairPlanes
+from separatrix.models.svm.pairs import (
     INTERIOR_STEPS,
-    Duel,
-    duels,
+    Pair,
+    class_pairs,
     interior_room,
+    joined,
     largest_pair,
     planes,
-    summary,
 )
-from separatrix.models.family import Fit, Rows, Setting, float_type
-from separatrix.models.model import Form, Model
+from separatrix.models.svm.settings import SvmSettings
 from separatrix.solvers.kernel import dual, low_rank, small_duals
 from separatrix.solvers.kernel.kernels import Kernel
 
 LOW_RANK_WORK = 1.3e10  # rows × rank², summed over the pairs: about half a second a step
+LINEAR = Kernel(1.0, 0.0, 1)
 
 
-def _problem(x: np.ndarray, pair: Duel, cost: float) -> dual.Dual:
+class KernelJob(NamedTuple):
+    kernel: Kernel
+    cost: float  # C
+    linear: bool  # whether to give the result as planes
+    dtype: type
+    seed: int
+    settings: SvmSettings
+
+
+class Earlier(NamedTuple):
+    """One pair's solution at another C."""
+
+    beta: np.ndarray
+    share: np.ndarray  # of its bound that each β had reached
+
+
+def _problem(x: np.ndarray, pair: Pair, cost: float) -> dual.Dual:
     bound = cost * pair.weight * pair.sign
     return dual.Dual(pair.of(x), pair.sign, np.minimum(bound, 0), np.maximum(bound, 0))
 
 
+def _warm_start(earlier: Earlier | None, problem: dual.Dual) -> np.ndarray:
+    """Scale the last solution to the new box, unless none of it was held back by the old one."""
+    bound = problem.lower + problem.upper
+    if earlier is None:
+        return np.zeros(len(bound))
+    unbound = earlier.share.max() < 1 and (np.abs(earlier.beta) <= np.abs(bound)).all()
+    return earlier.beta if unbound else earlier.share * bound
+
+
 def _exact(
-    x: np.ndarray, pairs: list[Duel], kernel: Kernel, setting: Setting, warm: Any, largest: int
+    x: np.ndarray, pairs: list[Pair], job: KernelJob, warm: list[Earlier] | None, largest: int
 ) -> list[dual.Solution]:
     """`largest` is the biggest pair of the whole table, so that its folds share one program."""
-    actual, tol = max(len(pair.at) for pair in pairs), setting["tol"]
-    steps = setting["max_steps"] or dual.step_limit(actual)
-    size = small_duals.size_for(largest, x.shape[1])
-    if len(pairs) > 10 and actual < largest / 2:
-        size = small_duals.size_for(actual, x.shape[1])
+    actual = max(len(pair.at) for pair in pairs)
+    tol, steps = job.settings.tol, job.settings.max_steps or dual.step_limit(actual)
+    many_small = len(pairs) > 10 and actual < largest / 2
+    size = small_duals.size_for(actual if many_small else largest, x.shape[1])
 
-    def solve(batch: np.ndarray) -> list[dual.Solution]:
-        problems = [_problem(x, pairs[i], setting["C"]) for i in batch]
-        starts = [
-            _warm_start(warm and warm[i], p.lower + p.upper)
-            for i, p in zip(batch, problems, strict=True)
-        ]
+    def solve(batch: list[int]) -> list[dual.Solution]:
+        problems = [_problem(x, pairs[i], job.cost) for i in batch]
+        earlier = [warm[i] if warm else None for i in batch]
+        starts = list(map(_warm_start, earlier, problems))
         if size and x.dtype == np.float32:
-            return small_duals.solve_all(problems, kernel, starts, tol, steps, size)
+            return small_duals.solve_all(problems, job.kernel, starts, tol, steps, size)
         room = dual.capacity_for(largest)
         return [
-            dual.solve(p, kernel, s, tol, steps, room)
-            for p, s in zip(problems, starts, strict=True)
+            dual.solve(problem, job.kernel, start, tol, steps, room)
+            for problem, start in zip(problems, starts, strict=True)
         ]
 
     # The largest pairs go first, so that the threads end together.
-    contested = sorted(
-        (i for i, p in enumerate(pairs) if not p.one_sided), key=lambda i: -len(pairs[i].at)
-    )
+    contested = [i for i, pair in enumerate(pairs) if not pair.one_sided]
+    contested.sort(key=lambda i: -len(pairs[i].at))
     each = int(np.clip(len(contested) // 4, 1, small_duals.BATCH)) if size else 1
-    batches = (
-        np.split(np.array(contested, int), range(each, len(contested), each)) if contested else []
-    )
+    batches = [contested[start : start + each] for start in range(0, len(contested), each)]
     solved = dict(zip(contested, chain.from_iterable(in_threads(solve, batches)), strict=True))
-    return [solved.get(i) or pair.walkover() for i, pair in enumerate(pairs)]
+    return [solved.get(i) or pair.uncontested() for i, pair in enumerate(pairs)]
 
 
 def _approximate(
-    rows: Rows, x: np.ndarray, pairs: list[Duel], kernel: Kernel, setting: Setting, rank: int
+    rows: Rows, pairs: list[Pair], job: KernelJob, limit: int, rank: int
 ) -> list[dual.Solution]:
-    limit, largest = setting["max_exact_rows"], largest_pair(rows.y)
-    used, sampled = np.flatnonzero(rows.weight), np.zeros(len(x), bool)
-    rng, rare = np.random.default_rng(setting["seed"]), limit // (4 * rows.classes) + 1
-    sampled[used[split.sample(rows.y[used], limit, rng, at_least=rare)]] = True
-    parts = duels(rows._replace(weight=rows.weight * sampled))
-    exact = _exact(x, parts, kernel, setting, None, largest_pair(rows.y[sampled]))
+    used = np.flatnonzero(rows.weight)
+    rng = np.random.default_rng(job.seed)
+    sampled = np.zeros(len(rows.x), bool)
+    sampled[used[sample(rows.y[used], limit, rng, at_least=limit // (4 * rows.classes) + 1)]] = True
+    sampled_pairs = class_pairs(rows._replace(weight=rows.weight * sampled))
+    exact = _exact(rows.x, sampled_pairs, job, None, largest_pair(rows.y[sampled]))
     # With many classes each pair gets only its share of the limit, or the work would multiply.
     allowed = min(limit, max(4 * limit // rows.classes, 4000))
+    largest, steps = largest_pair(rows.y), job.settings.max_steps or INTERIOR_STEPS
 
     def refit(index: int) -> dual.Solution:
-        pair, inside = pairs[index], sampled[pairs[index].at]
+        pair = pairs[index]
+        inside = sampled[pair.at]
         beta = np.zeros(len(inside))
         beta[inside] = exact[index].beta
         first = exact[index]._replace(beta=beta)
         if inside.all() or not beta.any():
             return first
-        problem = _problem(x, pair, setting["C"])
-        budget = low_rank.Budget(
-            rank, allowed, interior_room(len(beta), largest), setting["max_steps"] or INTERIOR_STEPS
-        )
-        return low_rank.refit(problem, kernel, first, setting["tol"], budget)
+        problem = _problem(rows.x, pair, job.cost)
+        budget = low_rank.Budget(rank, allowed, interior_room(len(beta), largest), steps)
+        return low_rank.refit(problem, job.kernel, first, job.settings.tol, budget)
 
     return in_threads(refit, range(len(pairs)))
 
 
-def fit_kernel(rows: Rows, pairs: list[Duel], setting: Setting, previous: Fit | None) -> Fit:
-    name, cost, tol = setting["kernel"], setting["C"], setting["tol"]
-    if name == "linear":
-        kernel = Kernel(1.0, 0.0, 1)
-    else:
-        degree = setting["degree"] if name == "poly" else 0
-        kernel = Kernel(float(setting["gamma"]), float(setting["coef0"]), degree)
-    # A shift changes neither the RBF nor the linear machine, and centred rows round less.
-    centre = rows.x.mean(axis=0, dtype=float) * (name != "poly")
-    coarse = kernel.rounding(rows.x[:: len(rows.x) // 256 + 1] - centre) > min(3e-5, tol / 10)
-    x: np.ndarray = np.empty(rows.x.shape, np.float64 if coarse else float_type(setting))
-    np.subtract(rows.x, centre, out=x, casting="unsafe")
-
-    used, limit = np.count_nonzero(rows.weight), setting["max_exact_rows"]
-    approximate = limit is not None and used > limit
-    if approximate:
-        rank = int(np.clip(np.sqrt(LOW_RANK_WORK / used / (rows.classes - 1)), 16, 512))
-        solutions = _approximate(rows, x, pairs, kernel, setting, rank)
-    else:
-        solutions = _exact(
-            x, pairs, kernel, setting, previous and previous.warm, largest_pair(rows.y)
-        )
-    if name == "linear":
-        weights = [s.beta @ x[pair.at] for pair, s in zip(pairs, solutions, strict=True)]
-        biases = [s.bias - w @ centre for s, w in zip(solutions, weights, strict=True)]
-        model = planes(rows.classes, weights, biases)
-    else:
-        model = _expansion(rows, x, centre, kernel, pairs, solutions)
-    result = summary(model, pairs, solutions)
-    if approximate:
-        return replace(result, facts=result.facts | {"rank": rank})
-    shares = [s.beta / (cost * p.weight * p.sign) for p, s in zip(pairs, solutions, strict=True)]
-    return replace(result, warm=list(zip(shares, (s.beta for s in solutions), strict=True)))
+def _as_planes(
+    rows: Rows, centre: np.ndarray, pairs: list[Pair], solutions: list[dual.Solution]
+) -> PairPlanes:
+    weights = [s.beta @ rows.x[pair.at] for pair, s in zip(pairs, solutions, strict=True)]
+    biases = [s.bias - w @ centre for s, w in zip(solutions, weights, strict=True)]
+    return planes(rows.classes, weights, biases)
 
 
-def _warm_start(previous: tuple[np.ndarray, np.ndarray] | None, bound: np.ndarray) -> np.ndarray:
-    """Scale the last solution to the new box, unless none of it was held back by the old one."""
-    if not previous:
-        return np.zeros(len(bound))
-    share, beta = previous
-    return beta if share.max() < 1 and (np.abs(beta) <= np.abs(bound)).all() else share * bound
-
-
-def _expansion(
+def _as_expansion(
     rows: Rows,
-    x: np.ndarray,
     centre: np.ndarray,
     kernel: Kernel,
-    pairs: list[Duel],
+    pairs: list[Pair],
     solutions: list[dual.Solution],
-) -> Model:
+) -> KernelMachine:
     """Each support vector once, with a coefficient against each of the other classes."""
-    found = [
-        (p.at[s.beta != 0], s.beta[s.beta != 0]) for p, s in zip(pairs, solutions, strict=True)
-    ]
-    support = np.unique(np.concatenate([at for at, _ in found]))
+    members = [pair.at[s.beta != 0] for pair, s in zip(pairs, solutions, strict=True)]
+    support = np.unique(np.concatenate(members))
     coef = np.zeros((len(support), rows.classes - 1))
-    for pair, (at, beta) in zip(pairs, found, strict=True):
+    for pair, at, solution in zip(pairs, members, solutions, strict=True):
         opponent = np.where(rows.y[at] == pair.first, pair.second - 1, pair.first)
-        coef[np.searchsorted(support, at), opponent] = beta
-    arrays = {
-        "support": x[support].astype(float),
-        "coef": coef,
-        "owner": rows.y[support],
-        "bias": np.array([s.bias for s in solutions]),
-        "centre": centre,
-        "gamma": np.array(kernel.gamma),
-        "coef0": np.array(kernel.coef0),
-    }
-    return Model(Form(rows.classes, duels=True, kernel_degree=kernel.degree), arrays)
+        coef[np.searchsorted(support, at), opponent] = solution.beta[solution.beta != 0]
+    return KernelMachine(
+        support=rows.x[support].astype(float),
+        coef=coef,
+        owner=rows.y[support],
+        bias=np.array([solution.bias for solution in solutions]),
+        centre=centre,
+        gamma=kernel.gamma,
+        coef0=kernel.coef0,
+        degree=kernel.degree,
+    )
+
+
+def _centred(x: np.ndarray, job: KernelJob) -> tuple[np.ndarray, np.ndarray]:
+    """The rows as the solver gets them, and what was taken from each."""
+    # A shift changes neither the RBF nor the linear machine, and centred rows round less.
+    centre = x.mean(axis=0, dtype=float) * (job.linear or not job.kernel.degree)
+    rounding = job.kernel.rounding(x[:: len(x) // 256 + 1] - centre)
+    coarse = rounding > min(3e-5, job.settings.tol / 10)
+    centred: np.ndarray = np.empty(x.shape, np.float64 if coarse else job.dtype)
+    np.subtract(x, centre, out=centred, casting="unsafe")
+    return centred, centre
+
+
+def fit_kernel(rows: Rows, pairs: list[Pair], job: KernelJob, previous: Fit | None) -> Fit:
+    centred, centre = _centred(rows.x, job)
+    rows = rows._replace(x=centred)
+    used, limit = np.count_nonzero(rows.weight), job.settings.max_exact_rows
+    if limit is not None and used > limit:
+        rank = int(np.clip(np.sqrt(LOW_RANK_WORK / used / (rows.classes - 1)), 16, 512))
+        solutions, warm = _approximate(rows, pairs, job, limit, rank), None
+    else:
+        rank = None
+        earlier = previous.warm if previous else None
+        solutions = _exact(rows.x, pairs, job, earlier, largest_pair(rows.y))
+        warm = [
+            Earlier(solution.beta, solution.beta / (job.cost * pair.weight * pair.sign))
+            for pair, solution in zip(pairs, solutions, strict=True)
+        ]
+    scorer = (
+        _as_planes(rows, centre, pairs, solutions)
+        if job.linear
+        else _as_expansion(rows, centre, job.kernel, pairs, solutions)
+    )
+    return replace(joined(scorer, pairs, solutions, rank), warm=warm)

@@ -5,15 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from separatrix.models.family import Fit, Rows
-from separatrix.models.model import Form, Model
+from separatrix.models.common.family import Fit, Rows
+from separatrix.models.common.scorer import Scorer
+from separatrix.models.svm.fitted import PairPlanes
+from separatrix.records.training import FitFacts
 from separatrix.solvers.kernel import dual
 from separatrix.solvers.runtime import Status, worst
 
 INTERIOR_STEPS = 500
 
 
-class Duel(NamedTuple):
+class Pair(NamedTuple):
     """The rows of two classes."""
 
     first: int
@@ -30,17 +32,17 @@ class Duel(NamedTuple):
     def of(self, x: np.ndarray) -> np.ndarray:
         return x if len(self.at) == len(x) else x[self.at]
 
-    def walkover(self) -> dual.Solution:
+    def uncontested(self) -> dual.Solution:
         bias = float(np.sign(self.sign.sum()))
         return dual.Solution(np.zeros(len(self.at)), bias, 0.0, 0.0, 0, Status.CONVERGED)
 
 
-def duels(rows: Rows) -> list[Duel]:
+def class_pairs(rows: Rows) -> list[Pair]:
     members = [np.flatnonzero((rows.y == c) & (rows.weight > 0)) for c in range(rows.classes)]
     result = []
     for first, second in combinations(range(rows.classes), 2):
         at = np.sort(np.concatenate([members[first], members[second]]), kind="stable")
-        result.append(Duel(first, second, at, (rows.y[at] == first) * 2.0 - 1, rows.weight[at]))
+        result.append(Pair(first, second, at, (rows.y[at] == first) * 2.0 - 1, rows.weight[at]))
     return result
 
 
@@ -48,16 +50,23 @@ def largest_pair(y: np.ndarray) -> int:
     return int(np.sort(np.bincount(y))[-2:].sum())
 
 
-def summary(model: Model, pairs: list[Duel], solutions: list[dual.Solution]) -> Fit:
+def joined(
+    scorer: Scorer, pairs: list[Pair], solutions: list[dual.Solution], rank: int | None = None
+) -> Fit:
     supports = [pair.at[s.beta != 0] for pair, s in zip(pairs, solutions, strict=True)]
     support = np.flatnonzero(np.bincount(np.concatenate(supports)))
-    facts = {key: sum(getattr(s, key) for s in solutions) for key in ("steps", "objective", "gap")}
-    facts["support_vectors"] = len(support)
-    return Fit(model, worst(s.status for s in solutions), facts, support=support)
+    facts = FitFacts(
+        steps=sum(solution.steps for solution in solutions),
+        objective=sum(solution.objective for solution in solutions),
+        gap=sum(solution.gap for solution in solutions),
+        support_vectors=len(support),
+        rank=rank,
+    )
+    return Fit(scorer, worst(solution.status for solution in solutions), facts, support=support)
 
 
-def planes(classes: int, weights: list[np.ndarray], biases: list[float]) -> Model:
-    return Model(Form(classes, duels=True), {"w0": np.array(weights).T, "b0": np.array(biases)})
+def planes(classes: int, weights: list[np.ndarray], biases: list[float]) -> PairPlanes:
+    return PairPlanes(np.array(weights).T, np.array(biases), classes)
 
 
 def interior_room(rows: int, largest: int) -> int:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from separatrix.core.rules import AUTO, NOT_NEGATIVE, NULL, POSITIVE, one_of, searched, whole
 from separatrix.core.settings import About, Section
-from separatrix.models.entry import Entry, Searched
+from separatrix.models.common.entry import Entry, Searched
 
 
 class SvmSettings(Section, frozen=True):

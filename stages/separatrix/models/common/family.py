@@ -1,0 +1,118 @@
+"""What the search and the estimators need from a model family, and what a fit gives back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+import msgspec
+import numpy as np
+
+from separatrix.core.errors import InputError
+from separatrix.core.settings import Common
+from separatrix.models.common.classifier import Frame
+from separatrix.models.common.scorer import Scorer
+from separatrix.records.training import Choice, Curve, FitFacts
+from separatrix.solvers.runtime import Status
+
+FRAMES = 12
+
+
+class Rows(NamedTuple):
+    x: np.ndarray  # rows × features
+    y: np.ndarray  # class numbers
+    weight: np.ndarray  # 0 leaves a row out, which is how folds share one compiled program
+    classes: int
+
+    def take(self, rows: np.ndarray) -> "Rows":
+        return Rows(self.x[rows], self.y[rows], self.weight[rows], self.classes)
+
+
+class Diverged(InputError):
+    """A fit ended in numbers that are not finite. The argument says which."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]} diverged to numbers that are not finite. "
+            "Scale the columns, or lower the rate, gamma or degree."
+        )
+
+
+def _finite(value: Any) -> bool:
+    """Whether every number within a record is."""
+    if isinstance(value, msgspec.Struct):
+        value = msgspec.structs.astuple(value)
+    if isinstance(value, list | tuple):
+        return all(map(_finite, value))
+    return not isinstance(value, float | np.ndarray) or bool(np.isfinite(value).all())
+
+
+@dataclass(frozen=True)
+class Fit:
+    scorer: Scorer
+    status: Status
+    facts: FitFacts
+    curve: Curve | None = None
+    frames: Sequence[Frame[Any]] = ()
+    support: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # rows
+    warm: Any = None  # what the family needs to start a neighbouring fit from this one
+
+    def __post_init__(self) -> None:
+        if not _finite([self.scorer, self.facts]):
+            raise Diverged("The fit")
+
+
+class AutoList(NamedTuple):
+    """What `auto` tries for an option."""
+
+    values: list[float]
+    factor: float  # from one value to the next, when the list has to widen
+
+
+class Grid(NamedTuple):
+    """The choices to try: every combination of `axes`."""
+
+    axes: dict[str, list[Any]]
+    widen: dict[str, float]  # for the axes left on auto, their factors
+
+
+class Family(Protocol):
+    """A kind of model, with its section of the settings."""
+
+    name: ClassVar[str]
+    path: ClassVar[str | None]  # the axis along which a fit starts from the previous one
+
+    @property
+    def solver(self) -> str: ...
+
+    def grids(self, x: np.ndarray) -> list[Grid]: ...
+
+    def fit(self, rows: Rows, choice: Choice, previous: Fit | None = None) -> Fit: ...
+
+    def complexity(self, choice: Choice) -> tuple[float, ...]:
+        """Near-ties go to the lowest."""
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def grid(given: Mapping[str, Any], auto: Mapping[str, AutoList]) -> Grid:
+    """`given` holds each axis as the settings have it: a list, one value, or "auto"."""
+    widen = {key: auto[key].factor for key, value in given.items() if value == "auto"}
+    axes = {key: auto[key].values if key in widen else as_list(given[key]) for key in given}
+    return Grid(axes, widen)
+
+
+def float_type(common: Common, solver: str) -> type:
+    """The textbook methods default to float64, in which their results were published."""
+    if common.precision == "auto":
+        return np.float64 if solver == "textbook" else np.float32
+    return np.float64 if common.precision == "float64" else np.float32
+
+
+def frames(
+    steps: Sequence[int] | np.ndarray, scorer_at: Callable[[int], Scorer]
+) -> list[Frame[Any]]:
+    """A few evenly spaced records, from the first to the last."""
+    picks = np.unique(np.linspace(0, len(steps) - 1, FRAMES).round().astype(int))
+    return [Frame(int(steps[i]), scorer_at(i)) for i in picks]

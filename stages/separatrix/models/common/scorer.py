@@ -1,0 +1,53 @@
+"""What every fitted model offers, whatever its form.
+
+The formulas take NumPy or JAX arrays. Small jobs run on NumPy, and so never pay to import JAX.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from separatrix.core.threads import in_threads
+
+BATCH_ROWS = 1024  # few enough that what is computed for them stays in the cache
+
+
+class Formula(NamedTuple):
+    """A model for JAX to trace: `function(arrays, x, shape)` gives the class scores."""
+
+    function: Callable[[Any, Any, Any], Any]
+    shape: Any  # hashable: all that a compiled program may depend on
+    arrays: Any
+    costly: bool = False
+
+
+class Scorer(Protocol):
+    @property
+    def straight(self) -> bool:
+        """Whether the boundary between any two classes is a hyperplane."""
+
+    @property
+    def margins(self) -> bool:
+        """Whether a score of 1 marks the edge of a margin."""
+
+    @property
+    def cost(self) -> int:
+        """Rough multiplications to score one row."""
+
+    def scores(self, x: np.ndarray, exact: bool = False) -> np.ndarray:
+        """Rows by classes. `exact` keeps to float64, so that no row's digits depend on its batch."""
+
+    def formula(self) -> Formula: ...
+
+
+def on_numpy(formula: Formula, x: np.ndarray) -> np.ndarray:
+    """The scores in float64, a batch of rows at a time."""
+
+    def score(start: int) -> np.ndarray:
+        batch = x[start : start + BATCH_ROWS].astype(float)
+        return np.asarray(formula.function(formula.arrays, batch, formula.shape))
+
+    starts = range(0, max(len(x), 1), BATCH_ROWS)
+    parts = in_threads(score, starts) if len(starts) > 8 else [score(start) for start in starts]
+    return np.concatenate(parts)

@@ -1,0 +1,24 @@
+"""Read a model's file back as the types that its folder defines."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any, TypeVar
+
+from separatrix.core.errors import InputError
+from separatrix.models.common.classifier import Stored
+from separatrix.records import store
+
+Wanted = TypeVar("Wanted", bound=Stored[Any])
+
+
+def load_model(root: Path, name: str, kind: type[Wanted], fingerprint: str) -> Wanted:
+    """`kind` is `Stored` or `Trained`; `fingerprint` is of the schema to use the model with."""
+    forms = import_module(f"separatrix.models.{name}.fitted").Fitted
+    generic: Any = kind
+    path = root / store.model_path(name)
+    loaded: Wanted = store.load(path, generic[forms])
+    if loaded.fingerprint != fingerprint:
+        raise InputError(
+            f"{path} was trained on another table. Run `separatrix run` or `dvc repro`."
+        )
+    return loaded

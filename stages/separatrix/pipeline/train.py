@@ -1,0 +1,101 @@
+"""A training stage: search on folds, refit on all the training rows, and calibrate."""
+
+from typing import Any
+
+import numpy as np
+
+from separatrix.core.progress import progress
+from separatrix.core.sampling import by_appearance, sample
+from separatrix.models.common.classifier import Classifier, Trained
+from separatrix.models.common.family import Family, Rows
+from separatrix.records import store
+from separatrix.records.dataset import TrainingTable
+from separatrix.records.training import Folds, OutOfFold, Search
+from separatrix.search.folds import make_folds
+from separatrix.search.race import SAMPLE, Candidate, Race
+from separatrix.search.runner import runner
+from separatrix.search.settings import SearchSettings
+from separatrix.tasks.classification import Classification
+
+SAMPLE_FROM_ROWS = 4000
+
+
+def _masks(
+    folds: Folds, y: np.ndarray, rng: np.random.Generator
+) -> tuple[dict[int, np.ndarray], dict[int, np.ndarray]]:
+    """The rows to fit on and to score, by fold. A large table's race opens on a sample."""
+    train, held = dict(enumerate(folds.train)), dict(enumerate(folds.held))
+    first = np.flatnonzero(train[0])
+    if len(first) >= SAMPLE_FROM_ROWS:
+        chosen = first[sample(y[first], max(len(first) // 4, 2000), rng)]
+        train[SAMPLE] = np.isin(np.arange(len(y)), chosen)
+        held[SAMPLE] = held[0]
+    return train, held
+
+
+def _out_of_fold(race: Race, best: Candidate, folds: Folds, order: np.ndarray) -> OutOfFold:
+    numbers = range(len(folds.held))
+
+    def scores(candidate: Candidate) -> list[np.ndarray]:
+        return [candidate.trials[fold].scores[:, order] for fold in numbers]
+
+    straight, curved = race.best_of(True, numbers), race.best_of(False, numbers)
+    return OutOfFold(
+        folds,
+        scores(best),
+        scores(straight) if straight else None,
+        scores(curved) if curved else None,
+    )
+
+
+def train(
+    family: Family, table: TrainingTable, settings: SearchSettings, seed: int
+) -> Trained[Any]:
+    classes = len(table.classes)
+    task = Classification.for_labels(table.train.y, classes, settings.metric, settings.class_weight)
+    # Numbered by first appearance, classes train the same whatever they are called.
+    order = by_appearance(table.train.y, classes)
+    y = order[table.train.y]
+    rows = Rows(table.train.x, y, task.training_weights(y), classes)
+
+    rng = np.random.default_rng([seed, 1])
+    folds = make_folds(table.train, table.facts.split_by, settings, rng)
+    searched = rows.take(folds.rows) if len(folds.rows) < len(y) else rows
+    with progress(f"{family.name} search", "fits") as count, runner(searched, count) as run:
+        race = Race(family, searched.y, *_masks(folds, searched.y, rng), task, run)
+        best = race.winner(family.grids(searched.x))
+    with progress(f"{family.name} fit on {len(y):,} rows"), np.errstate(all="ignore"):
+        fit = family.fit(rows, best.choice)
+
+    out_of_fold = _out_of_fold(race, best, folds, order)
+    scored, first = folds.once()
+    scores = np.concatenate(out_of_fold.chosen)[first]
+    calibration = task.calibration(scores, table.train.y[scored], rows.weight[scored])
+    search = Search(
+        solver=family.solver,
+        choice=best.choice,
+        score=race.score(best, range(len(folds.held))),
+        status=str(fit.status),
+        fit=fit.facts,
+        rows=len(folds.rows),
+        tried=[race.outcome(candidate) for candidate in race.candidates],
+    )
+    return Trained(
+        fingerprint=table.schema.fingerprint,
+        model=Classifier(fit.scorer, order.tolist(), calibration, task.decision()),
+        task=task,
+        search=search,
+        out_of_fold=out_of_fold,
+        curve=fit.curve,
+        frames=list(fit.frames),
+        support=fit.support,
+    )
+
+
+def train_and_save(family: Family, settings: SearchSettings, seed: int) -> None:
+    trained = train(family, store.load(store.PREPARED, TrainingTable), settings, seed)
+    store.save(store.model_path(family.name), trained)
+    search = trained.search
+    chosen = ", ".join(f"{key}={value}" for key, value in search.choice.items()) or search.solver
+    score = f"cross-validated {trained.task.metric} {search.score:.3f}"
+    print(f"{family.name}: {chosen}; {score}; {search.status}")

@@ -1,0 +1,93 @@
+"""What a training stage found, apart from the model itself."""
+
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from separatrix.records.record import Record
+
+Choice = dict[str, str | int | float | list[int]]  # one value for each searched option
+
+
+class FitFacts(Record, frozen=True):
+    """How far a solver got. Each fills in what it has."""
+
+    steps: int
+    loss: float | None = None
+    gradient: float | None = None
+    objective: float | None = None
+    gap: float | None = None
+    support_vectors: int | None = None
+    rank: int | None = None  # of an approximated kernel
+
+    def given(self) -> dict[str, float]:
+        fields = msgspec.structs.asdict(self)
+        return {name: value for name, value in fields.items() if value is not None}
+
+
+class LossCurve(Record, frozen=True, tag=True):
+    step: np.ndarray
+    loss: np.ndarray
+    accuracy: np.ndarray
+
+
+class CountCurve(Record, frozen=True, tag=True):
+    """For the textbook methods that visit one row at a time."""
+
+    step: np.ndarray  # epochs
+    violations: np.ndarray
+
+
+Curve = LossCurve | CountCurve
+
+
+class Tried(Record, frozen=True):
+    choice: Choice
+    score: float | None  # None if it diverged
+    folds: int  # 0 if it met only a sample of the first
+    fate: Literal["finished", "dropped", "diverged"]
+    converged: bool
+
+
+class Search(Record, frozen=True):
+    solver: str
+    choice: Choice
+    score: float  # of the choice, over all the folds
+    status: str  # why the final fit stopped
+    fit: FitFacts
+    rows: int  # fewer than the training rows if the search ran on a sample
+    tried: list[Tried]
+
+
+class Folds(Record, frozen=True):
+    rows: np.ndarray  # places among the training rows of those that were searched on
+    train: np.ndarray  # folds × those rows: masks
+    held: np.ndarray
+
+    def held_rows(self) -> list[np.ndarray]:
+        """For each fold, the places among the training rows of those that it scores."""
+        return [self.rows[mask] for mask in self.held]
+
+    def once(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that some fold scores, and the place of each one's first score among them all.
+
+        Repeated folds hold a row out more than once; it is evidence only once.
+        """
+        return np.unique(np.concatenate(self.held_rows()), return_index=True)
+
+
+class OutOfFold(Record, frozen=True):
+    """Class scores for each fold's held-out rows, from a fit that did not see them."""
+
+    folds: Folds
+    chosen: list[np.ndarray]
+    straight: list[np.ndarray] | None  # of the best candidate with straight boundaries
+    curved: list[np.ndarray] | None
+
+
+class History(Record, frozen=True):
+    """The part of a model's file that the report needs."""
+
+    search: Search
+    curve: Curve | None
