@@ -35,6 +35,8 @@ stages:
       - stages/separatrix/tasks
       - stages/separatrix/models/common
       - stages/separatrix/solvers/runtime.py
+      - stages/separatrix/solvers/shapes.py
+      - stages/separatrix/solvers/products.py
       - stages/separatrix/solvers/textbook
       - stages/separatrix/models/perceptron
       - stages/separatrix/solvers/linear
@@ -56,6 +58,8 @@ stages:
       - stages/separatrix/tasks
       - stages/separatrix/models/common
       - stages/separatrix/solvers/runtime.py
+      - stages/separatrix/solvers/shapes.py
+      - stages/separatrix/solvers/products.py
       - stages/separatrix/solvers/textbook
       - stages/separatrix/models/mlp
       - stages/separatrix/solvers/network
@@ -77,6 +81,8 @@ stages:
       - stages/separatrix/tasks
       - stages/separatrix/models/common
       - stages/separatrix/solvers/runtime.py
+      - stages/separatrix/solvers/shapes.py
+      - stages/separatrix/solvers/products.py
       - stages/separatrix/solvers/textbook
       - stages/separatrix/models/svm
       - stages/separatrix/solvers/kernel

@@ -15,14 +15,28 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_classification
 
+from separatrix.assess.cross_validation import cross_validate, fold_facts
+from separatrix.assess.verdict import recommend
 from separatrix.command import shipping
-from separatrix.pipeline.params import params_text, validate
+from separatrix.core.settings import Common, Params
+from separatrix.encoding.settings import DataSettings, SplitSettings
+from separatrix.models.catalogue import MODELS
+from separatrix.models.mlp.family import MlpFamily
+from separatrix.models.perceptron.family import PerceptronFamily
+from separatrix.models.svm.family import SvmFamily
+from separatrix.pipeline.params import params_text
 from separatrix.pipeline.prepare import prepare
+from separatrix.pipeline.train import train
+from separatrix.records import store
+from separatrix.records.maps import Maps
+from separatrix.render.notes import sentence
+from separatrix.search.settings import SearchSettings
 
 ROOT = Path(__file__).parents[1]
 RAW = ROOT / "data/raw"
 SHARED = ROOT.parent / "shared/data"
 STAGES = ("prepare", "train_perceptron", "train_mlp", "train_svm", "boundary", "report")
+FAMILIES = {family.name: family for family in (PerceptronFamily, MlpFamily, SvmFamily)}
 # One candidate each, for tests that are not about the search.
 QUICK = {
     "search.folds": 3,
@@ -52,13 +66,32 @@ def manifest():
     return entries
 
 
-def params(**sections):
-    return validate(sections)
-
-
 def prepared(path, label=None, split=None, seed=1, **data):
-    settings = params(data={"path": str(path), "label": label} | data, split=split or {})
-    return prepare(settings["data"], settings["split"], seed, "auto")
+    settings = DataSettings.read({"path": str(path), "label": label} | data)
+    return prepare(settings, SplitSettings.read(split or {}), Common(seed))
+
+
+def notes(dataset):
+    return " ".join(map(sentence, dataset.facts.notes))
+
+
+def trained(name, dataset, **sections):
+    """One model, searched and fitted in this process. `sections` are as in params.yaml."""
+    params = Params(sections)
+    common = params.read(Common)
+    family = FAMILIES[name](params.read(MODELS[name].settings), common)
+    return train(family, dataset, params.read(SearchSettings), common.seed)
+
+
+def verdict_on(dataset, models):
+    y = dataset.train.y
+    results = {name: cross_validate(each, y) for name, each in models.items()}
+    folds = fold_facts(next(iter(models.values())), y)
+    return recommend(results, folds, 0.01, dataset.facts.split_by is None)
+
+
+def stored_maps(root):
+    return store.load(root / store.MAPS, Maps)
 
 
 def write_csv(path, columns, **dialect):
@@ -119,6 +152,11 @@ def build(root, chosen):
 
 def metrics(root):
     return json.loads((root / "reports/metrics.json").read_text(), parse_constant=pytest.fail)
+
+
+def on(root, x, y, **chosen):
+    """The metrics and the report for these rows, with one candidate for each model."""
+    return build(root, QUICK | {"data.path": table_of(root / "t.csv", x, y)} | chosen)
 
 
 def report(root):

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from harness import header, measured, row, table, timed
 from sklearn import datasets
-from support import blobs, params, prepared, table_of
+from support import FAMILIES, blobs, prepared, table_of, trained
 
 TABLES = (
     "digits",
@@ -24,8 +24,6 @@ TABLES = (
 def agreement(folder, tables=TABLES):
     from separatrix.boundary.choice import choose_surface
     from separatrix.boundary.grid import window_around
-    from separatrix.models import mlp, perceptron, svm
-    from separatrix.search.training import train
 
     header("Table", "Surface", "Cold s", "Warm s", "Perceptron", "Network", "SVM")
     for name in tables:
@@ -37,10 +35,7 @@ def agreement(folder, tables=TABLES):
             )
         else:
             data = prepared(*table(name))
-        models = [
-            train(family, data, params()).model
-            for family in (perceptron.PERCEPTRON, mlp.MLP, svm.SVM)
-        ]
+        models = [trained(family, data).model for family in FAMILIES]
         found = []
 
         def fit(data=data, models=models, found=found):

@@ -11,7 +11,7 @@ import pyarrow.csv
 from harness import HERE, arrays, header, measured, process, row, summary, table
 from support import RAW, STAGES, blobs, lay_out, manifest, metrics, sh
 
-from separatrix.pipeline.params import MODELS
+from separatrix.models.catalogue import MODELS
 
 TUNING = "twonorm", "satimage", "occupancy", "mammography", "magic04"
 SMALL = (
@@ -39,7 +39,7 @@ sys.path.insert(0, "stages")
 from separatrix.pipeline.stage import running
 with running("boundary"):
     from separatrix.boundary import maps
-    maps.draw_up = lambda *_: sys.exit()
+    maps.make_maps = lambda *_: sys.exit()
     runpy.run_path("stages/boundary.py")
 """
 
@@ -114,19 +114,15 @@ def tuning(folder, tables=TUNING):
 
 def quality(folder, tables=SMALL):
     """Small tables, where only the scores are of interest."""
-    from support import params, prepared
-
-    from separatrix.assess.scores import row_shares
-    from separatrix.models import mlp, perceptron, svm
-    from separatrix.search.training import train
+    from support import prepared, trained
 
     header("Table", "Scores", "Peer's scores")
     gaps = []
     for name in tables:
         dataset, ours = prepared(*table(name)), []
-        for family in perceptron.PERCEPTRON, mlp.MLP, svm.SVM:
-            (model, facts, *_), (x, y, _) = train(family, dataset, params()), dataset.test
-            ours.append(row_shares(y, facts["metric"] != "accuracy") @ (model.predict(x) == y))
+        for family in MODELS:
+            result = trained(family, dataset)
+            ours.append(result.task.score(dataset.test.y, result.model.predict(dataset.test.x)))
         peer = measured("peer_search.py", arrays(name, folder))
         row(name, _shown(ours), _shown(peer[model] for model in MODELS))
         gaps.append(np.subtract(ours, [peer[model] for model in MODELS]))

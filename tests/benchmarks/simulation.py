@@ -4,28 +4,18 @@ from pathlib import Path
 
 import numpy as np
 from harness import header, row
-from support import params, prepared, table_of
+from support import FAMILIES, prepared, table_of, trained, verdict_on
 
 from separatrix.assess.scores import wilson
-from separatrix.assess.verdict import recommend
-from separatrix.models import mlp, perceptron, svm
-from separatrix.search.training import train
 
-FAMILIES = perceptron.PERCEPTRON, mlp.MLP, svm.SVM
 # Rows, columns and class shares; few shapes, so that each compiles once.
 SHAPES = (60, 4, [0.5, 0.5]), (150, 8, [0.4, 0.3, 0.3]), (250, 3, [0.9, 0.1]), (250, 3, [0.5, 0.5])
 
 
 def fitted(folder, x, y, seed, **sections):
     dataset = prepared(table_of(Path(folder) / "t.csv", x, y), seed=seed)
-    trained = {
-        family.name: train(family, dataset, params(seed=seed, **sections)) for family in FAMILIES
-    }
-    return (
-        dataset,
-        trained,
-        recommend({name: each.facts for name, each in trained.items()}, 0.01, True),
-    )
+    models = {name: trained(name, dataset, seed=seed, **sections) for name in FAMILIES}
+    return dataset, models, verdict_on(dataset, models)
 
 
 def random_labels(folder, count=("200",)):
@@ -41,7 +31,7 @@ def random_labels(folder, count=("200",)):
             seed,
             mlp={"max_steps": 600},
         )[2]
-        recommended += verdict["recommended"] is not None
+        recommended += verdict.recommended is not None
     header("Tables with random labels", "Given a recommendation")
     row(count[0], recommended)
 
@@ -57,25 +47,21 @@ def coverage(folder, count=("200",)):
     quick = {"mlp": {"hidden": [32], "weight_decay": 1}, "svm": {"kernel": "rbf", "gamma": 0.2}}
     for seed in range(int(count[0])):
         rng = np.random.default_rng(seed)
-        (dataset, trained, verdict), (x, y) = (
+        (dataset, models, verdict), (x, y) = (
             fitted(folder, *draw(rng, 300), seed, **quick),
             draw(rng, 20_000),
         )
         x = np.column_stack(
             [feature.encode(x[:, i])[0] for i, feature in enumerate(dataset.features)]
         )
-        truth = {name: np.mean(each.model.predict(x) == y) for name, each in trained.items()}
-        for name, each in trained.items():
+        truth = {name: np.mean(each.model.predict(x) == y) for name, each in models.items()}
+        for name, each in models.items():
             low, high = wilson(
                 np.sum(each.model.predict(dataset.test.x) == dataset.test.y), len(dataset.test.y)
             )
             accuracy.append(low <= truth[name] <= high)
-        curve = verdict["curve"]
-        gain.append(
-            curve["interval"][0]
-            <= truth[curve["curved"]] - truth[curve["straight"]]
-            <= curve["interval"][1]
-        )
+        low, high = verdict.curve.comparison.interval
+        gain.append(low <= truth[verdict.curve.curved] - truth[verdict.curve.straight] <= high)
     header("95% interval", "Cases", "Share that cover the truth")
     row("Test accuracy", len(accuracy), np.mean(accuracy))
     row("Gain of a curved boundary", len(gain), np.mean(gain))

@@ -65,7 +65,7 @@ def test_init_keeps_odd_names_as_text_and_two_files_of_one_name_apart(tmp_path):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "t.csv").write_text(f"x,no: #$(id)\n1,{folder}\n2,c\n")
     init(tmp_path / "work", tmp_path / "a/t.csv", "no: #$(id)", tmp_path / "b/t.csv", False)
-    data = load_params(tmp_path / "work/params.yaml")["data"]
+    data = load_params(tmp_path / "work/params.yaml").given["data"]
     assert data["label"] == "no: #$(id)" and "1,b" in (tmp_path / "work" / data["test"]).read_text()
     assert "1,a" in (tmp_path / "work" / data["path"]).read_text()
 

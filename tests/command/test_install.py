@@ -9,7 +9,7 @@ from support import QUICK, RAW, ROOT, commit, environment, metrics, set_params, 
 
 from separatrix.command import shipping
 from separatrix.command.init import init
-from separatrix.pipeline.params import read_yaml
+from separatrix.core.settings import read_yaml
 
 UV = shutil.which("uv") or shutil.which("uv", path=os.path.join(sys.base_prefix, "bin"))
 needs_uv = pytest.mark.skipif(not UV, reason="uv is not installed")

@@ -45,7 +45,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     """
 
     _settings: ClassVar[type[Section]]
-    _family: ClassVar[Callable[[Any, Common], Family]]
+    _family: ClassVar[Callable[..., Family]]
 
     def _store(self, arguments: dict[str, Any]) -> None:
         for name in arguments.keys() - {"self"}:

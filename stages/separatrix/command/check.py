@@ -11,7 +11,9 @@ from typing import Any
 from separatrix.command.dvc import dvc, must_succeed
 from separatrix.command.tolerances import Difference, compare_reports
 from separatrix.core.errors import InputError
-from separatrix.pipeline.params import load_params, read_yaml
+from separatrix.core.settings import read_yaml
+from separatrix.encoding.settings import DataSettings
+from separatrix.pipeline.params import load_params
 
 COPIED = ("dvc.yaml", "dvc.lock", "params.yaml", ".dvcignore", "stages", "reports")
 SHOWN = 15
@@ -36,8 +38,8 @@ def _copy(root: Path, scratch: Path) -> Path:
                 f"{name} is missing, so there is nothing to compare. Run `separatrix run` first."
             )
         (shutil.copytree if (root / name).is_dir() else shutil.copy)(root / name, copy / name)
-    data = load_params(root / "params.yaml")["data"]
-    for path in {data["path"], data["test"]}:
+    data = load_params(root / "params.yaml").read(DataSettings)
+    for path in {data.path, data.test}:
         if not (root / path).is_file():
             raise InputError(f"{path} is missing. Fetch it with `dvc pull`.")
         target = Path(os.path.normpath(copy / path))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from separatrix.command.workspace import find
 from separatrix.core.process import owning_process
-from separatrix.pipeline.params import MODELS
+from separatrix.models.catalogue import MODELS
 
 
 def _parser() -> argparse.ArgumentParser:

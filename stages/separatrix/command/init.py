@@ -12,7 +12,8 @@ from separatrix.command.dvc import dvc, must_succeed
 from separatrix.command.run import run
 from separatrix.core.errors import InputError
 from separatrix.encoding.labels import find_classes
-from separatrix.pipeline.params import NO_TEST_FILE, params_text
+from separatrix.encoding.settings import NO_TEST_FILE, DataSettings
+from separatrix.pipeline.params import params_text
 from separatrix.pipeline.prepare import reading_for
 from separatrix.reading.read import about, find_label, read_table
 
@@ -38,7 +39,7 @@ RAW_GITIGNORE = f"*\n!*.dvc\n!.gitignore\n!{Path(NO_TEST_FILE).name}\n"
 
 def _label_of(data: Path, label: str | None) -> str | int:
     with about(data):
-        table = read_table(data, reading_for({"header": "auto", "label": label}))
+        table = read_table(data, reading_for(DataSettings(label=label)))
         name = find_label(table, label)
         find_classes(name, table.columns[name])
     return name if table.named else list(table.columns).index(name)

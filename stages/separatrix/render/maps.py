@@ -227,7 +227,7 @@ def agreement_line(sheet: Sheet, model: str) -> str:
     facts = sheet.view.facts
     text = f"{SURFACES[facts.kind]}; map agreement {facts.agreement[model]:.1%}"
     areas = np.bincount(sheet.view.regions[model].winner.ravel(), minlength=len(sheet.classes))
-    if absent := [short(sheet.classes[c], 10) for c in np.flatnonzero(areas == 0)]:
+    if absent := [short(sheet.classes[c], 10) for c in np.flatnonzero(areas == 0).tolist()]:
         more = f" +{len(absent) - 3}" if len(absent) > 3 else ""
         text += f"\nNo region here for: {', '.join(absent[:3])}{more}"
     return text

@@ -1,12 +1,13 @@
 """What the rest of the library knows of a model before anything is fitted."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from separatrix.core.settings import Section
 
 Value = TypeVar("Value")
-Searched = Value | Sequence[Value] | Literal["auto"]  # one value, a list to try, or a default list
+# One value, a list to try, or a default list.
+Searched: TypeAlias = Value | Sequence[Value] | Literal["auto"]
 
 
 class Entry(NamedTuple):

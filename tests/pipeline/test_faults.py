@@ -11,8 +11,8 @@ import time
 import pytest
 from support import QUICK, STAGES, contents, environment, set_params, sh
 
-from separatrix.core import files
 from separatrix.core.process import compile_cache
+from separatrix.records import store
 
 RESULTS = "reports", "data", "dvc.lock"
 # Loaded into each stage's process: it halts the chosen one just before its first output is named.
@@ -98,13 +98,13 @@ def test_a_full_disk(project, committed):
     said = sh(project, "dvc", "repro", "--force", "--single-item", "train_svm", ok=False).stderr
     assert (
         "data/models/svm.npz: No space left on device" in said
-        and not (project / files.model_path("svm")).exists()
+        and not (project / store.model_path("svm")).exists()
     )
     assert_recovers(project, committed)
 
 
 def test_a_corrupt_model_is_named_and_restored(project, committed):
-    (project / files.model_path("svm")).write_bytes(b"rubbish")
+    (project / store.model_path("svm")).write_bytes(b"rubbish")
     said = sh(
         project, "separatrix", "predict", "data/raw/circles.txt", "--model", "svm", ok=False
     ).stderr

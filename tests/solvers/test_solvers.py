@@ -81,7 +81,7 @@ def test_svm_matches_libsvm(problem, setting):
 def test_reported_gap_is_primal_minus_dual(problem, tol):
     x, y = PROBLEMS[problem]
     fit = SVM(C=3.0, gamma=0.3, tol=tol).fit(x, y)
-    support, beta = fit.model_.arrays["support"], fit.model_.arrays["coef"][:, 0]
+    support, beta = fit.model_.scorer.support, fit.model_.scorer.coef[:, 0]
     norm = beta @ pairwise_kernels(support, metric="rbf", gamma=0.3) @ beta
     primal = norm / 2 + 3 * np.maximum(1 - (2 * y - 1) * fit.decision_function(x), 0).sum()
     assert abs(beta.sum()) < 1e-4 and np.abs(beta).max() <= 3 + 1e-9

@@ -51,7 +51,7 @@ def test_it_passes_on_another_machine_and_touches_nothing(project, machine):
         (lambda root: edit(root / "data/raw/circles.txt", "0.", "1."), "data/raw/circles.txt"),
         (
             lambda root: edit(root / "stages/separatrix/solvers/kernel/smo.py", "0.1 *", "0.2 *"),
-            "solvers/kernel/smo.py",
+            "solvers/kernel",
         ),
     ],
 )

@@ -10,13 +10,13 @@ import pytest
 from support import QUICK, RAW, build, metrics, sh, write_csv
 
 from separatrix import load, plot_boundary
-from separatrix.core import files
 from separatrix.core.errors import InputError
-from separatrix.pipeline.params import MODELS
-from separatrix.records.dataset import load_dataset
+from separatrix.models.catalogue import MODELS
+from separatrix.records import store
+from separatrix.records.dataset import Dataset
 
 PENGUINS = pd.read_csv(RAW / "penguins.csv")
-FORMAT_1 = Path(__file__).parent / "fixtures/format_1"
+FORMAT_1 = Path(__file__).parents[1] / "fixtures/format_1"
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,7 @@ def test_command_and_python_give_the_reported_score(penguins, model):
     printed, frame = pd.read_csv(io.StringIO(output)), load(penguins).predict(PENGUINS, model)
     assert list(printed) == ["prediction", "p_Adelie", "p_Chinstrap", "p_Gentoo", "unfamiliar"]
     pd.testing.assert_frame_equal(printed, frame, atol=1e-6)
-    held = load_dataset(penguins / files.PREPARED).test.row - 1
+    held = store.load(penguins / store.PREPARED, Dataset).test.row - 1
     score = (printed.prediction == PENGUINS.species)[held].mean()
     assert score == pytest.approx(metrics(penguins)[model]["test_accuracy"], abs=1e-5)
 
@@ -131,24 +131,25 @@ def test_plot_boundary_takes_a_workspace_and_a_raw_table(penguins):
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_a_workspace_saved_in_format_1_predicts_as_it_did(model):
-    expected = pd.read_csv(FORMAT_1 / f"{model}.csv")
-    pd.testing.assert_frame_equal(
-        load(FORMAT_1).predict(PENGUINS[::20].reset_index(), model), expected, atol=1e-6
-    )
+def test_a_workspace_saved_in_format_1_predicts_as_it_did(model, tmp_path):
+    PENGUINS[::20].to_csv(tmp_path / "new.csv", index=False)
+    lines, _ = predict(FORMAT_1, tmp_path / "new.csv", model)
+    assert lines == (FORMAT_1 / f"printed_{model}.csv").read_text().splitlines()
+    answers = load(FORMAT_1).predict(PENGUINS[::20].reset_index(), model)
+    pd.testing.assert_frame_equal(answers, pd.read_csv(FORMAT_1 / f"{model}.csv"), atol=1e-8)
 
 
 def test_newer_damaged_or_foreign_models_are_refused_by_name(penguins, tmp_path):
     root = shutil.copytree(FORMAT_1, tmp_path / "copy")
-    path = root / files.model_path("svm")
+    path = root / store.model_path("svm")
     content = path.read_bytes()
-    newer = np.frombuffer(json.dumps({"format": files.FORMAT + 1}).encode(), np.uint8)
+    newer = np.frombuffer(json.dumps({"format": store.FORMAT + 1}).encode(), np.uint8)
     for spoil, message in (
-        (lambda: np.savez(path, facts=newer), f"svm.npz is in format {files.FORMAT + 1}"),
+        (lambda: np.savez(path, facts=newer), f"svm.npz is in format {store.FORMAT + 1}"),
         (lambda: path.write_bytes(content[:-100]), "svm.npz is damaged"),
         (lambda: path.write_bytes(content[:3000] + b"xxxx" + content[3004:]), "svm.npz is damaged"),
         (
-            lambda: shutil.copy(penguins / files.model_path("svm"), path),
+            lambda: shutil.copy(penguins / store.model_path("svm"), path),
             "svm.npz was trained on another table",
         ),
         (path.unlink, "svm.npz is missing"),

@@ -1,4 +1,4 @@
-"""What the maps show, and what the report says."""
+"""What the report says, and how it looks."""
 
 import html
 import re
@@ -12,38 +12,31 @@ import pytest
 from markdown_it import MarkdownIt
 from matplotlib.figure import Figure
 from matplotlib.style import context
-from sklearn.datasets import load_digits
 from support import (
     QUICK,
-    RAW,
     SHARED,
     blobs,
     build,
-    lay_out,
     metrics,
     needs_shared,
+    on,
     report,
     run_stages,
+    stored_maps,
     table_of,
     write_csv,
 )
 
 from separatrix import load
-from separatrix.assess.comparison import judge
-from separatrix.boundary.surfaces import planes
-from separatrix.core import files
-from separatrix.pipeline.params import MODELS
-from separatrix.records.features import Feature
+from separatrix.models.catalogue import MODELS
+from separatrix.records.findings import Comparison, Interval
+from separatrix.records.maps import Regions
 from separatrix.render import maps
 from separatrix.render.style import class_colours, png, report_style
-from separatrix.render.verdict import _curve
+from separatrix.render.verdict import curve_helps
 
 ODD_CLASSES = ["<b>", "a|b", "$x$", "_hidden", "猫と犬", "</script>", "=1+1"]
 ODD_COLUMN = "$\\bad{ <i>*幅*</i>"
-
-
-def on(tmp_path, x, y, **chosen):
-    return build(tmp_path, QUICK | {"data.path": table_of(tmp_path / "t.csv", x, y)} | chosen)
 
 
 @pytest.fixture(scope="module")
@@ -76,82 +69,13 @@ def test_default_circles_show_the_lesson(tmp_path):
     )
 
 
-def test_each_pixel_is_the_saved_models_answer_in_the_tables_units(tmp_path):
-    rng = np.random.default_rng(0)
-    x = np.column_stack([rng.uniform(0, 1e6, 200), rng.uniform(20, 80, 200)])
-    on(tmp_path, x, x[:, 0] / 1e6 + x[:, 1] / 80 > 1.1)
-    facts, arrays = files.load(tmp_path / files.MAPS)
-    low, high = facts["map"]["low"], facts["map"]["high"]
-    assert low == pytest.approx(x.min(axis=0) - 0.08 * np.ptp(x, axis=0))
-    across, up = np.meshgrid(*np.linspace(low, high, 61).T)
-    for name in MODELS:
-        answers = load(tmp_path).predict(
-            pd.DataFrame({"x0": across.ravel(), "x1": up.ravel()}), name
-        )
-        assert np.array_equal(answers.prediction == "True", arrays[f"map/{name}/winner"].ravel())
-
-
-def test_a_class_apart_only_in_the_third_column_appears(tmp_path):
-    y = np.arange(200) % 4
-    x = np.array([[0, 0, 0], [6, 0, 0], [0, 6, 0], [0, 0, 6]])[y] + np.random.default_rng(0).normal(
-        size=(200, 3)
-    )
-    _, text = on(tmp_path, x, y)
-    assert set(files.load(tmp_path / files.MAPS)[1]["map/svm/winner"].ravel()) == {0, 1, 2, 3}
-    assert re.search("a (flat plane|curved surface)", text)
-
-
 @pytest.mark.parametrize(
     ("ends", "answer"),
     [((0.02, 0.04), "Yes."), ((-0.03, 0.005), "No."), ((-0.01, 0.03), "Cannot tell.")],
 )
 def test_a_curve_does_not_help_when_no_gain_that_matters_is_plausible(ends, answer):
-    gain = np.mean(ends)
-    curve = {"gain": gain, "interval": ends, "outcome": judge(gain, *ends, 0.01)}
-    results = SimpleNamespace(
-        findings={"verdict": {"curve": curve, "margin": 0.01}}, metric="accuracy"
-    )
-    assert _curve(results).lead == f"Does a curve help? {answer}"
-
-
-def test_rounding_does_not_mirror_a_plane():
-    rng = np.random.default_rng(0)
-    x, features = rng.normal(size=(200, 4)), [Feature(name, name, "number") for name in "abcd"]
-    logits = np.column_stack([x[:, 1], -x[:, 1]])
-    first, *others = (
-        planes(features, x, [logits + 1e-7 * rng.normal(size=logits.shape)])[1].place(x)
-        for _ in range(10)
-    )
-    assert all(np.allclose(first, other, atol=1e-4) for other in others)
-
-
-def test_digits_are_mapped_faithfully(tmp_path):
-    found, text = on(
-        tmp_path, *load_digits(return_X_y=True), **{"svm.gamma": 0.01, "boundary.resolution": 201}
-    )
-    assert min(found[name]["map_agreement"] for name in MODELS) >= 0.95
-    assert "bends straight boundaries" in text and "Left to right: 'x" in text
-    assert "A sample of 1,000 of the 1,797 rows" in text
-    assert (tmp_path / "reports/report.html").stat().st_size < 3e6
-
-
-def test_penguins_with_a_named_slice(tmp_path):
-    chosen = {
-        "data.path": RAW / "penguins.csv",
-        "data.label": "species",
-        "boundary.slice": ["island", "body_mass_g"],
-    }
-    found, text = build(tmp_path, chosen)
-    assert (
-        min(found[name][key] for name in MODELS for key in ("test_accuracy", "map_agreement"))
-        >= 0.95
-    )
-    assert "A slice through island and body_mass_g" in text
-    assert files.load(tmp_path / files.MAPS)[0]["slice"]["axes"][0]["levels"] == [
-        "Biscoe",
-        "Dream",
-        "Torgersen",
-    ]
+    gain = Comparison(np.mean(ends), Interval(*ends), "better" if ends[0] > 0 else "cannot tell")
+    assert curve_helps(gain, 0.01) == answer
 
 
 def test_one_feature_and_an_unconverged_fit(tmp_path):
@@ -208,16 +132,13 @@ def test_a_real_imbalanced_spreadsheet(tmp_path):
 def test_regions_show_only_the_classes_that_meet_there():
     assert len({tuple(colour) for colour in class_colours(100)}) == 100
     winner = np.where(np.arange(400).reshape(20, 20) % 20 < 10, 0, 25)
-    arrays = {
-        "familiar": np.ones((20, 20)),
-        "m/winner": winner,
-        "m/confidence": np.ones((20, 20)),
-        "m/lead": np.ones((20, 20)),
-    }
+    ones = np.ones((20, 20))
+    regions = {"m": Regions(winner, confidence=ones, lead=ones)}
+    view = SimpleNamespace(low=[0, 0], high=[1, 1], familiar=ones, regions=regions)
     ax = Figure().subplots()
     maps.regions(
         ax,
-        maps.Sheet({"low": [0, 0], "high": [1, 1]}, arrays, list(map(str, range(26))), [], []),
+        maps.Sheet(view, list(map(str, range(26))), [], []),
         "m",
         False,
     )
@@ -253,18 +174,11 @@ def test_a_users_matplotlib_settings_change_nothing(odd, tmp_path):
     assert (root / "reports/report.html").read_bytes() == (odd / "reports/report.html").read_bytes()
 
 
-def test_an_unknown_slice_column_is_named(tmp_path):
-    with pytest.raises(
-        SystemExit, match=r"boundary.slice is \['Input_A', 'B'\]; allowed: two of 'Input_A'"
-    ):
-        run_stages(lay_out(tmp_path, QUICK | {"boundary.slice": ["Input_A", "B"]}))
-
-
 @pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
 def test_the_page_in_a_browser(odd):
     from playwright.sync_api import sync_playwright
 
-    facts, arrays = files.load(odd / files.MAPS)
+    view = stored_maps(odd).map
     problems, requests = [], []
     with sync_playwright() as driver:
         browser = driver.chromium.launch(
@@ -283,9 +197,7 @@ def test_the_page_in_a_browser(odd):
             page.locator("#map_svm").bounding_box(),
             page.evaluate("data.boxes.map_svm"),
         )
-        u, v = (arrays["map/points"][0] - facts["map"]["low"]) / np.subtract(
-            facts["map"]["high"], facts["map"]["low"]
-        )
+        u, v = (view.points[0] - view.low) / np.subtract(view.high, view.low)
         page.wait_for_timeout(200)
         page.mouse.move(
             box["x"] + box["width"] * (left + u * width),
@@ -299,7 +211,7 @@ def test_the_page_in_a_browser(odd):
             and row["_kind"] in tip
         )
         assert (
-            row[ODD_COLUMN] == pytest.approx(arrays["map/points"][0, 0], abs=0.1)
+            row[ODD_COLUMN] == pytest.approx(view.points[0, 0], abs=0.1)
             and tip.count(" predicts ") == 3
         )
 

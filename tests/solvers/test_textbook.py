@@ -6,8 +6,7 @@ import pytest
 from sklearn.datasets import make_circles
 from support import RAW, build
 
-from separatrix import MLP, SVM, Perceptron
-from separatrix.core import files
+from separatrix import MLP, SVM, Perceptron, load
 from separatrix.solvers.textbook.descent import network_loss, network_start
 
 TABLE = np.loadtxt(RAW / "circles.txt", skiprows=1)
@@ -85,7 +84,7 @@ def test_from_params_on_five_points(tmp_path):
         tmp_path,
         AS_IN_THE_BOOK | {"data.path": "data/raw/five_points.csv", "svm.solver": "textbook"},
     )
-    weights = files.load(tmp_path / files.model_path("svm"))[1]["model/w0"]
+    weights = load(tmp_path).model("svm").scorer.weights
     assert np.abs(weights.ravel()) == pytest.approx([1.58876117, 3.17458055], abs=1e-8)
     assert "Can a line do it? Yes." in report
     assert (tmp_path / "reports/figures/curve_svm.png").exists()

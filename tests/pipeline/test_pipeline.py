@@ -1,5 +1,6 @@
 """The pipeline through DVC's own commands."""
 
+import ast
 import io
 import json
 import os
@@ -9,38 +10,50 @@ import shutil
 import subprocess
 import sys
 
+import grimp
 import pandas as pd
 import pytest
-from imports import sources
 from support import QUICK, ROOT, STAGES, commit, contents, environment, metrics, set_params, sh
 
-from separatrix.pipeline.params import OPTIONS, load_params, read_yaml
+from separatrix.core.settings import read_yaml
+from separatrix.pipeline.params import OPTIONS, params_text
 
 
 def repro(root):
     return re.findall(r"Running stage '(\w+)'", sh(root, "dvc", "repro").stdout)
 
 
+def imported_files(stage):
+    """Every file of the library that the stage's script can come to import, at any depth."""
+    graph = grimp.build_graph("separatrix", cache_dir=None)
+    script = ast.parse((ROOT / f"stages/{stage}.py").read_text())
+    modules = set()
+    for node in (node for node in ast.walk(script) if isinstance(node, ast.ImportFrom)):
+        for name in {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}:
+            if name in graph.modules:
+                modules |= {name, *graph.find_upstream_modules(name)}
+    paths = (ROOT / "stages" / f"{module.replace('.', '/')}.py" for module in modules)
+    return [path for path in paths if path.is_file()]
+
+
 @pytest.mark.parametrize("stage", STAGES)
-def test_a_stage_depends_on_exactly_what_it_imports(stage):
-    deps = read_yaml(ROOT / "dvc.yaml")["stages"][stage]["deps"]
-    assert sorted(dep for dep in deps if dep.startswith("stages/")) == sources(stage), (
-        "run tests/imports.py"
-    )
+def test_a_stages_imports_lie_within_its_deps_and_no_dep_is_idle(stage):
+    listed = read_yaml(ROOT / "dvc.yaml")["stages"][stage]["deps"]
+    deps = [ROOT / dep for dep in listed if dep.startswith("stages/separatrix/")]
+    imported = imported_files(stage)
+    assert [path for path in imported if not any(map(path.is_relative_to, deps))] == []
+    assert [dep for dep in deps if not any(path.is_relative_to(dep) for path in imported)] == []
+
+
+def test_no_package_imports_anything_by_itself():
+    packages = (ROOT / "stages/separatrix").glob("*/**/__init__.py")
+    assert {path.read_text() for path in packages} == {""}
 
 
 def test_params_and_their_reference_list_every_option():
-    given = read_yaml(ROOT / "params.yaml")
-    keys = [
-        f"{name}.{key}" if key else name
-        for name, value in given.items()
-        for key in (value if isinstance(value, dict) else [""])
-    ]
-    assert keys == list(OPTIONS) and load_params(ROOT / "params.yaml")
-    assert (
-        re.findall(r"^\| `([\w.]+)` \|", (ROOT / "docs/params.md").read_text(), re.MULTILINE)
-        == keys
-    )
+    assert (ROOT / "params.yaml").read_text() == params_text({})
+    reference = (ROOT / "docs/params.md").read_text()
+    assert re.findall(r"^\| `([\w.]+)` \|", reference, re.MULTILINE) == list(OPTIONS)
 
 
 def test_an_svm_setting_reruns_three_stages_and_shows_in_the_diffs(project, tmp_path):
@@ -76,9 +89,10 @@ def test_an_svm_setting_reruns_three_stages_and_shows_in_the_diffs(project, tmp_
 
 
 def test_editing_the_network_does_not_retrain_the_svm(project):
-    with (project / "stages/separatrix/solvers/network/adam.py").open("a") as file:
-        file.write("# edited\n")
-    assert repro(project) == ["train_mlp"]
+    for name in ("solvers/network/adam.py", "models/mlp/settings.py"):
+        with (project / "stages/separatrix" / name).open("a") as file:
+            file.write("# edited\n")
+    assert [stage for stage in repro(project) if stage.startswith("train_")] == ["train_mlp"]
 
 
 def test_experiments_and_a_queued_sweep(project):
@@ -111,12 +125,12 @@ def test_an_archive_without_git_rebuilds_the_same_bytes(project):
     ],
 )
 def test_help_and_a_params_error_import_nothing_heavy(project, command):
-    set_params(project, QUICK | {"mlp.rate": -1})
+    set_params(project, QUICK | {"svm.tol": -1})
     result = sh(project, sys.executable, "-X", "importtime", *command, ok="--help" in command)
     assert not re.search(r"\| +(jax|pandas|matplotlib|numpy)$", result.stderr, re.MULTILINE)
     said = [line for line in result.stderr.splitlines() if not line.startswith("import time")]
     assert "usage" in result.stdout or (
-        len(said) == 1 and "mlp.rate is -1; allowed: a number above 0" in said[0]
+        len(said) == 1 and "svm.tol is -1; allowed: a number above 0" in said[0]
     )
 
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import SHARED, needs_shared, params, prepared, write_csv
+from support import SHARED, needs_shared, notes, prepared, write_csv
 
-from separatrix.core.errors import InputError
-from separatrix.encoding import split
+from separatrix.search.folds import make_folds
+from separatrix.search.settings import SearchSettings
 
 
 @pytest.fixture
@@ -38,11 +38,18 @@ def used(dataset):
     return list(dict.fromkeys(feature.column for feature in dataset.features))
 
 
+def folds_of(dataset):
+    rng = np.random.default_rng(0)
+    folds = make_folds(dataset.train, dataset.facts.split_by, SearchSettings(repeats=1), rng)
+    assert len(folds.held) == 5
+    return zip(folds.train, folds.held, strict=True)
+
+
 def test_useless_and_leaking_columns_are_left_out_and_named(tmp_path, customers):
     dataset = prepare_frame(tmp_path, customers)
-    notes = " ".join(dataset.facts["notes"])
+    said = notes(dataset)
     assert used(dataset) == ["spend", "town", "joined"]
-    assert all(repr(name) in notes for name in customers.columns[:-1])
+    assert all(repr(name) in said for name in customers.columns[:-1])
     assert dataset.features[0].flagged and dataset.features[1].other
 
 
@@ -80,9 +87,9 @@ def test_rare_classes_unlabelled_rows_and_duplicates_are_stated(tmp_path):
     dataset = prepared(
         write_csv(tmp_path / "t.csv", {"x": [1, 1, 2.5, 4, 5, 6, 7, 8], "label": [*"aaabbbc", ""]})
     )
-    notes = " ".join(dataset.facts["notes"])
-    assert "Class 'c' has 1 row, all kept for training" in notes
-    assert "without a label, left out: 1" in notes and "all kept: 1" in notes
+    said = notes(dataset)
+    assert "Class 'c' has 1 row, all kept for training" in said
+    assert "without a label, left out: 1" in said and "all kept: 1" in said
 
 
 def test_labels_stay_as_written_and_sort_naturally(tmp_path):
@@ -104,10 +111,7 @@ def test_groups_stay_together_in_the_split_and_the_folds(tmp_path, customers):
     towns = customers.town.to_numpy()
     trained = towns[dataset.train.row - 1]
     assert "town" not in used(dataset) and not set(trained) & set(towns[dataset.test.row - 1])
-    roles = split.folds(dataset.train.y, 5, 1, "group", dataset.keys, np.random.default_rng(0))
-    assert len(roles) == 5 and all(
-        not set(trained[r == split.TRAIN]) & set(trained[r == split.HELD_OUT]) for r in roles
-    )
+    assert all(not set(trained[fitted]) & set(trained[held]) for fitted, held in folds_of(dataset))
 
 
 def test_time_runs_forward_in_the_split_and_the_folds(tmp_path, customers):
@@ -116,10 +120,7 @@ def test_time_runs_forward_in_the_split_and_the_folds(tmp_path, customers):
         customers.joined.to_numpy()[part.row - 1] for part in (dataset.train, dataset.test)
     )
     assert trained.max() < tested.min() and len(tested) == pytest.approx(40, abs=2)
-    roles = split.folds(dataset.train.y, 5, 1, "time", dataset.keys, np.random.default_rng(0))
-    assert len(roles) == 5 and all(
-        trained[r == split.TRAIN].max() < trained[r == split.HELD_OUT].min() for r in roles
-    )
+    assert all(trained[fitted].max() < trained[held].min() for fitted, held in folds_of(dataset))
 
 
 @needs_shared
@@ -132,30 +133,7 @@ def test_time_runs_forward_in_the_split_and_the_folds(tmp_path, customers):
     ],
 )
 def test_known_traps(path, label, note):
-    assert note in " ".join(prepared(SHARED / path, label).facts["notes"])
-
-
-@pytest.mark.parametrize(
-    ("given", "message"),
-    [
-        ({"svm": {"c": 1}}, r"unknown key svm.c \(set to 1\); allowed: .*C"),
-        ({"svn": {}}, "unknown key svn.*allowed: .*svm"),
-        ({"svm": {"C": [1, -2]}}, r"svm.C is \[1, -2\]; allowed: a number above 0"),
-        ({"svm": {"C": True}}, "svm.C is True"),
-        ({"svm": {"gamma": float("nan")}}, "svm.gamma is nan"),
-        ({"data": {"header": "no"}}, "data.header is 'no'; allowed: auto or true or false"),
-        ({"search": {"folds": 2.5}}, "search.folds is 2.5; allowed: a whole number"),
-        ({"mlp": None}, "mlp is None"),
-        ({"split": {"group": "a", "time": "b"}}, "both set"),
-    ],
-)
-def test_a_bad_param_is_named_with_what_is_allowed(given, message):
-    with pytest.raises(InputError, match=message):
-        params(**given)
-
-
-def test_whole_floats_count_as_whole_numbers():
-    assert repr(params(mlp={"max_steps": 1e3})["mlp"]["max_steps"]) == "1000"
+    assert note in notes(prepared(SHARED / path, label))
 
 
 @pytest.mark.parametrize("slip", ["NORTH", "North.", "Ｎｏｒｔｈ"])
@@ -168,4 +146,4 @@ def test_a_rare_spelling_joins_the_common_one_and_common_ones_stay_apart(tmp_pat
     slipped = prepare_frame(tmp_path, frame)
     assert [f.categories for f in slipped.features] == [values["side"], values["gene"]]
     assert np.array_equal(slipped.train.x, clean.train.x)
-    assert any("spelled differently" in note for note in slipped.facts["notes"])
+    assert "spelled differently" in notes(slipped)
