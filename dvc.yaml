@@ -59,7 +59,6 @@ stages:
       - stages/separatrix/models/common
       - stages/separatrix/solvers/runtime.py
       - stages/separatrix/solvers/shapes.py
-      - stages/separatrix/solvers/products.py
       - stages/separatrix/solvers/textbook
       - stages/separatrix/models/mlp
       - stages/separatrix/solvers/network
