@@ -4,16 +4,21 @@ seed: 1                      # decides the split, the folds and the starting wei
 precision: auto              # auto: float32, but float64 for the textbook solvers
 
 data:
-  path: data/raw/circles.txt  # the table: delimited text, xlsx, Parquet, ARFF or LIBSVM
+  path: data/raw/circles.txt  # the table: CSV or the like, a spreadsheet, Parquet, ARFF, JSON Lines, Stata
   label: null                # column name or 0-based position; null looks for label, class, target or y
   test: data/raw/.no-test-file  # a separate test table; the placeholder means: split data.path
   columns: null              # use only these columns; null uses all
   drop: []                   # leave these columns out
-  keep: []                   # use these even if they look like identifiers, free text or the label
+  keep: []                   # use these even if they look like identifiers or the label
   scale: robust              # robust, standard, minmax (to -1..1) or none
   header: auto               # whether the first row holds names: auto, true or false
   decimal: auto              # the decimal mark: auto, point or comma
   day_first: auto            # whether 01/02/2024 is in February: auto, true or false
+  types: {}                  # overrides the guess, as in {zip: category}: number, category, date or text
+  text: true                 # whether to learn from columns of free text
+  missing: auto              # cells that mean missing, as in [-999, NA]; auto looks for such marks
+  encoding: auto             # of a text file: auto, or a name such as cp1252
+  sheet: null                # of a workbook; null takes the visible sheet that has the label
 
 split:
   test_fraction: 0.2         # share of rows held out; 0 scores on the training rows

@@ -108,7 +108,8 @@ def test_one_column_with_an_empty_line_drops_no_row(tmp_path):
     )
     (tmp_path / "new.csv").write_text('level\nhi there\n\n"lo, really"\nmid\n')
     lines, notes = predict(tmp_path, tmp_path / "new.csv")
-    assert (len(lines), lines[1][0], lines[3][0]) == (5, "a", "b") and notes[0].endswith(": 2.")
+    assert (len(lines), lines[1][0], lines[3][0]) == (5, "a", "b")
+    assert "no training row has" in notes[0] and "are blank in 'level'" in notes[1]
 
 
 def test_a_million_rows_stream_in_bounded_memory(penguins, tmp_path):

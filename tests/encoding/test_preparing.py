@@ -17,7 +17,7 @@ def customers():
             "line": np.arange(200),
             "hash": [f"{i}{'e' if i % 9 == 0 else 'f'}999" for i in range(200)],
             "email": [f"user{i}@example.org" for i in range(200)],
-            "remark": [f"Rang us about bill number {i % 40}." for i in range(200)],
+            "remark": [f"Rang us about bill number {i}." for i in range(200)],
             "country": "NO",
             "gone": churn == "leave",
             "spend": np.where(rng.random(200) < 0.1, np.nan, rng.gamma(2, 50, 200)),

@@ -17,8 +17,8 @@ from separatrix.core.errors import InputError, listing
 from separatrix.core.sampling import sample
 from separatrix.encoding.labels import match_classes
 from separatrix.models.common.classifier import Classifier
-from separatrix.reading.formats import as_text
 from separatrix.reading.read import from_frame
+from separatrix.reading.typed import as_text
 from separatrix.records.features import Feature
 from separatrix.render import maps
 from separatrix.render.settings import ReportSettings

@@ -1,7 +1,6 @@
 """Predictions for new rows from a workspace's saved encoding and models."""
 
 import warnings
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -12,12 +11,13 @@ import pyarrow.compute as pc
 
 from separatrix.assess.familiarity import Familiarity
 from separatrix.core.errors import InputError
-from separatrix.encoding import new_rows
-from separatrix.encoding.encode import Encoded, doubts
+from separatrix.encoding.encode import Encoded
+from separatrix.encoding.new_rows import NewRows, reading_like
 from separatrix.models.catalogue import MODELS
 from separatrix.models.common.classifier import Classifier, Stored
 from separatrix.models.saved import load_model
-from separatrix.reading.read import Table, about, from_frame, table_batches
+from separatrix.reading.read import about, from_frame, table_batches
+from separatrix.reading.table import Table
 from separatrix.records import store
 from separatrix.records.dataset import Schema
 from separatrix.records.findings import Advice
@@ -25,8 +25,6 @@ from separatrix.records.notes import Note
 from separatrix.render.csv_text import csv_cell
 from separatrix.render.notes import sentence
 from separatrix.tasks.probability import softmax
-
-BATCH_CELLS = 2**21
 
 
 class Answers(NamedTuple):
@@ -59,32 +57,19 @@ class Predictor:
         return load_model(self._root, name, Stored, self._schema.fingerprint).model
 
     def encode(self, tables: Iterable[Table]) -> Iterator[Encoded]:
-        """In batches of a bounded size."""
-        size = max(BATCH_CELLS // max(self.recipe.width, len(self.classes)), 1)
-        dialect = None
-        for table in tables:
-            table = new_rows.aligned(self.recipe, table)
-            dialect = dialect or new_rows.dialect_of(self.recipe, table)
-            for start in range(0, max(table.rows, 1), size):
-                columns = {
-                    name: cells[start : start + size] for name, cells in table.columns.items()
-                }
-                batch = table._replace(columns=columns, first_row=table.first_row + start)
-                yield new_rows.encode_like(self.recipe, batch, dialect)
+        return NewRows(self.recipe).batches(tables)
 
     def _answers(
         self, tables: Iterable[Table], model: Classifier[Any], notes: list[Note]
     ) -> Iterator[Answers]:
         """A batch at a time. Doubts are added to `notes` at the end."""
-        stray, unseen = Counter[str](), Counter[str]()
-        for encoded in self.encode(tables):
-            stray.update({name: int(mask.sum()) for name, mask in encoded.stray.items()})
-            unseen.update({name: int(mask.sum()) for name, mask in encoded.unseen.items()})
+        rows = NewRows(self.recipe)
+        for encoded in rows.batches(tables):
             far = self.familiarity.degree(encoded.x, exact=True) < 1
-            unfamiliar = np.any([far, *encoded.stray.values(), *encoded.unseen.values()], axis=0)
             logits = model.logits(encoded.x, exact=True)
+            unfamiliar = far | rows.unfamiliar(encoded)
             yield Answers(model.decision.choose(logits), softmax(logits), unfamiliar)
-        notes += doubts(stray, unseen)
+        notes += rows.notes()
 
     def _header(self) -> list[str]:
         return ["prediction", *(f"p_{name}" for name in self.classes), "unfamiliar"]
@@ -110,7 +95,7 @@ class Predictor:
         names = pa.array(map(csv_cell, self.classes))
         out.write((",".join(map(csv_cell, self._header())) + "\n").encode())
         with about(path):
-            tables = table_batches(path, new_rows.reading_like(self.recipe, limited=False))
+            tables = table_batches(path, reading_like(self.recipe, limited=False))
             for answers in self._answers(tables, chosen, notes):
                 numbers = (pa.array(p).cast(pa.string()) for p in answers.probabilities.T.round(6))
                 ends = pc.if_else(answers.unfamiliar, "true\n", "false\n")

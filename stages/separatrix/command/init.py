@@ -10,7 +10,7 @@ from pathlib import Path
 from separatrix.command import git, manifest, shipping
 from separatrix.command.dvc import dvc, must_succeed
 from separatrix.command.run import run
-from separatrix.core.errors import InputError
+from separatrix.core.errors import Ambiguous, InputError
 from separatrix.encoding.labels import find_classes
 from separatrix.encoding.settings import NO_TEST_FILE, DataSettings
 from separatrix.pipeline.params import params_text
@@ -67,7 +67,7 @@ def _copy_tables(root: Path, tables: dict[str, Path]) -> dict[str, str]:
     return placed
 
 
-def _fill(root: Path, tables: dict[str, Path], label: str | int) -> None:
+def _fill(root: Path, tables: dict[str, Path], label: str | int | None) -> None:
     top = git.outer_repository(root)
     workflow = shipping.outer_workflow(root, top)
     for name in workflow:
@@ -113,7 +113,12 @@ def init(root: Path, data: Path, label: str | None, test: Path | None, then_run:
         )
     if test and not test.is_file():
         raise InputError(f"{test}: no such file. Check the path.")
-    column = _label_of(data, label)
+    try:
+        column: str | int | None = _label_of(data, label)
+    except Ambiguous as doubt:
+        # The setting that settles it belongs in the workspace, so that is made all the same.
+        print(f"Before the first run, see to this in params.yaml: {doubt}", file=sys.stderr)
+        column = label
     root.mkdir(parents=True, exist_ok=True)
     try:
         _fill(root, {"data.path": data} | ({"data.test": test} if test else {}), column)

@@ -1,10 +1,14 @@
-"""The one exception that is shown to users as a line of text, without a traceback."""
+"""The exceptions that are shown to users as a line of text, without a traceback."""
 
 from collections.abc import Iterable
 
 
 class InputError(ValueError):
     """A file, setting or state that the user can put right; the message says how."""
+
+
+class Ambiguous(InputError):
+    """A file that can be read in two ways. The message names the setting that chooses one."""
 
 
 def quoted(name: object) -> str:

@@ -1,69 +1,168 @@
-"""Read another table as the training table was read."""
+"""Read another table as the training table was read, and count what does not match."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
-from separatrix.core.errors import InputError, listing
 from separatrix.core.threads import in_threads
-from separatrix.encoding.columns import Column, read_as
-from separatrix.encoding.encode import CYCLES, Encoded, encode
+from separatrix.encoding import measures, times
+from separatrix.encoding.alignment import aligned
+from separatrix.encoding.columns import Column, as_words, checked, within
+from separatrix.encoding.encode import Encoded, encode
+from separatrix.encoding.notes import on_unseen
+from separatrix.encoding.text_inputs import text_inputs
 from separatrix.reading import cells
-from separatrix.reading.read import Table
+from separatrix.reading.blanking import blanked
+from separatrix.reading.dates import moments
+from separatrix.reading.dialect import evidence
+from separatrix.reading.limits import MAX_CLASSES
+from separatrix.reading.numbers import currencies, quantities, spelled
 from separatrix.reading.source import Reading
+from separatrix.reading.spellings import truth
+from separatrix.reading.table import Table
+from separatrix.records import notes
+from separatrix.records.notes import Note
 from separatrix.records.recipe import Dialect, Recipe
+
+BATCH_CELLS = 2**21
+MORE_BLANKS = 0.3  # of the rows; a smaller rise over the training table's share is not remarked
 
 
 def reading_like(recipe: Recipe, limited: bool) -> Reading:
-    return Reading("auto" if recipe.named else False, recipe.names, limited)
+    return Reading(
+        header="auto" if recipe.named else False,
+        expected=recipe.names,
+        limited=limited,
+        code_page=recipe.code_page,
+        usual_sheet=recipe.sheet,
+        as_written=True,
+    )
 
 
-def _by_position(recipe: Recipe, table: Table) -> Table:
-    """For a file without a header, as the training table was."""
-    unlabelled = [name for name in recipe.names if name != recipe.label]
-    if len(table.columns) == len(unlabelled):
-        return table._replace(columns=dict(zip(unlabelled, table.columns.values(), strict=True)))
-    if len(table.columns) != len(recipe.names):
-        raise InputError(
-            f"{len(table.columns)} columns and no header. Give the training table's "
-            f"{len(recipe.names)} columns in order, with or without the label."
-        )
-    return table
+def _with_truths(column: Any, values: np.ndarray, stray: np.ndarray) -> np.ndarray:
+    """`values` with 1 and 0 where the stray text says yes and no."""
+    codes, words = cells.coded(column)
+    return np.where(stray, np.array([truth(word) for word in words], float)[codes], values)
 
 
-def aligned(recipe: Recipe, table: Table) -> Table:
-    """The table under the training table's names."""
-    if not table.named and not recipe.named:
-        table = _by_position(recipe, table)
-    columns = dict(table.columns)
-    needed = dict.fromkeys(feature.column for feature in recipe.features)
-    other_case = {name.casefold(): name for name in columns if name not in recipe.names}
-    for name in [*needed, recipe.label]:
-        if name in columns:
-            continue
-        if name.casefold() in other_case:
-            columns[name] = columns[other_case[name.casefold()]]
-        elif table.sparse and name.startswith("feature_"):
-            columns[name] = pa.array(np.zeros(table.rows))
-    if missing := [name for name in needed if name not in columns]:
-        remedy = (
-            "Add them; cells may be blank" if table.named else "Add a header row with the names"
-        )
-        raise InputError(f"columns are missing: {listing(missing, 20)}. {remedy}.")
-    return table._replace(columns=columns)
+def _in_other_currency(column: Any, currency: str) -> np.ndarray:
+    codes, signs = currencies(column)
+    return np.asarray(np.array([sign not in ("", currency) for sign in signs], bool)[codes])
 
 
-def dialect_of(recipe: Recipe, table: Table) -> Dialect:
-    return cells.evidence(table.columns[f.column] for f in recipe.features if f.numeric)
+class NewRows:
+    """Encodes one file or frame, and keeps what its batches have shown."""
 
+    def __init__(self, recipe: Recipe, dtype: type = np.float64) -> None:
+        self._recipe, self._dtype = recipe, dtype
+        self._kinds = {f.column: f.kind for f in recipe.features if f.kind not in times.CYCLES}
+        # What the earlier batches showed, by column.
+        self._dialects: dict[str, Dialect] = defaultdict(Dialect)
+        self._factors: dict[str, dict[str, float]] = defaultdict(dict)
+        self._rows = 0
+        self._read: list[Note] = []
+        self._stray, self._unseen = Counter[str](), Counter[str]()
+        self._blank, self._rezoned = Counter[str](), Counter[str]()
 
-def encode_like(recipe: Recipe, table: Table, found: Dialect, dtype: type = np.float64) -> Encoded:
-    """`table` is aligned; `found` is what its own file shows of its dialect."""
-    kinds = {f.column: f.kind for f in recipe.features if f.kind not in CYCLES}
+    def _learn_dialects(self, table: Table) -> None:
+        """A column's own cells count first, and then those of the other columns."""
+        parsed = [name for name, kind in self._kinds.items() if kind in ("number", "date")]
+        if self._rows:
+            parsed = [name for name in parsed if self._kinds[name] == "date"]
+        shared = evidence(table.columns[name] for name in parsed)
+        for name in parsed:
+            own = evidence([table.columns[name]])
+            self._dialects[name] = own.otherwise(self._dialects[name]).otherwise(shared)
 
-    def read(name: str) -> Column:
-        own = cells.evidence([table.columns[name]]) if kinds[name] == "date" else found
-        dialect = recipe.given.otherwise(own).otherwise(found).otherwise(recipe.dialects[name])
-        return read_as(name, table.columns[name], kinds[name], dialect, table.first_row)
+    def _numbers(self, name: str, column: Any) -> tuple[np.ndarray, np.ndarray]:
+        recipe, form = self._recipe, self._recipe.form(name)
+        # The settings describe the training file. This one's own cells may show another mark.
+        decimal = self._dialects[name].decimal or measures.fitting_mark(spelled(column), form)
+        self._dialects[name] = Dialect(decimal)
+        found = quantities(column, decimal or recipe.dialects[name].decimal)
+        values, stray = measures.in_unit(found, form, self._factors[name])
+        if form.binary and stray.any():
+            values = _with_truths(column, values, stray)
+            stray = stray & np.isnan(values)
+        if form.currency and cells.is_written(column):
+            foreign = _in_other_currency(column, form.currency)
+            values, stray = np.where(foreign, np.nan, values), stray | foreign
+        return values, stray
 
-    columns = dict(zip(kinds, in_threads(read, kinds), strict=True))
-    return encode(recipe.features, columns, dtype)
+    def _dates(self, name: str, column: Any) -> tuple[np.ndarray, np.ndarray]:
+        form = self._recipe.form(name)
+        dialect = self._dialects[name].otherwise(self._recipe.dialects[name])
+        found = moments(column, dialect.day_first, form.middle_year)
+        self._rezoned[name] += int(times.zones_differ(found, form).sum())
+        return times.on_clock(found, form), found.stray
+
+    def _column(self, name: str, table: Table) -> Column:
+        kind, column, form = self._kinds[name], table.columns[name], self._recipe.form(name)
+        if kind == "category":
+            return as_words(name, kind, column)
+        if kind == "text":
+            read = as_words(name, kind, column)
+            scorer = next(scorer for scorer in self._recipe.texts if scorer.column == name)
+            return read._replace(text=text_inputs(scorer, read.words).take(read.values))
+        with within(name):
+            values, stray = (self._dates if kind == "date" else self._numbers)(name, column)
+            return Column(
+                name, kind, checked(values, column, table.first_row), [], stray, form=form
+            )
+
+    def batches(self, tables: Iterable[Table]) -> Iterator[Encoded]:
+        """Of a bounded size, however large the tables are."""
+        size = BATCH_CELLS // max(self._recipe.width, MAX_CLASSES)
+        for table in tables:
+            self._read += table.notes
+            table = aligned(self._recipe, table)
+            for start in range(0, max(table.rows, 1), size):
+                columns = {name: table.columns[name][start : start + size] for name in self._kinds}
+                yield self.encode(Table(columns, first_row=table.first_row + start))
+
+    def encode(self, table: Table) -> Encoded:
+        """`table` is `aligned`."""
+        table = blanked(table, self._recipe.missing)
+        self._learn_dialects(table)
+        read = in_threads(lambda name: self._column(name, table), self._kinds)
+        encoded = encode(self._recipe, {column.name: column for column in read}, self._dtype)
+        self._rows += table.rows
+        for counts, masks in (
+            (self._stray, encoded.stray),
+            (self._unseen, encoded.unseen),
+            (self._blank, encoded.blank),
+        ):
+            counts.update({name: int(rows.sum()) for name, rows in masks.items()})
+        return encoded
+
+    def unfamiliar(self, encoded: Encoded) -> np.ndarray:
+        """Rows with a cell of a sort that the training table never had in that column."""
+        blanks = (rows for name, rows in encoded.blank.items() if not self._had_blanks(name))
+        masks = [*encoded.stray.values(), *encoded.unseen.values(), *blanks]
+        return np.asarray(np.any([np.zeros(len(encoded.x), bool), *masks], axis=0))
+
+    def _had_blanks(self, name: str) -> bool:
+        own = next(feature for feature in self._recipe.features if feature.column == name)
+        return own.knows_blanks or self._recipe.form(name).blank_share > 0
+
+    def _gone_blank(self, name: str, rows: int) -> bool:
+        if not self._had_blanks(name) or rows == self._rows:
+            return True
+        usual = self._recipe.form(name).blank_share
+        return self._rows >= 10 and rows / self._rows > usual + MORE_BLANKS
+
+    def notes(self) -> Iterator[Note]:
+        """On all the rows so far."""
+        yield from self._read
+        yield from (notes.StrayText(name, rows) for name, rows in self._stray.items())
+        yield from (on_unseen(self._recipe, name, rows) for name, rows in self._unseen.items())
+        for name in self._kinds:
+            if self._blank[name] and self._gone_blank(name, self._blank[name]):
+                yield notes.GoneBlank(name, self._blank[name])
+            if rows := self._rezoned[name]:
+                yield notes.ZonesDiffer(name, rows, bool(self._recipe.form(name).zoned))
+            for factor in self._factors[name].values():
+                if factor != 1:
+                    yield notes.Rescaled(name, factor)

@@ -1,16 +1,17 @@
 """Gather the notes on what `prepare` found and decided."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from separatrix.encoding.columns import Column, neighbour_agreement
-from separatrix.encoding.encode import CYCLES, Encoded, doubts, slips
+from separatrix.encoding.encode import Encoded, other_spellings
+from separatrix.encoding.times import CYCLES
 from separatrix.reading.spellings import is_missing, loosely
 from separatrix.records import notes
 from separatrix.records.dataset import Part
-from separatrix.records.features import Feature
 from separatrix.records.notes import Note, Reason
+from separatrix.records.recipe import Recipe
 
 FEW_ROWS = 5
 
@@ -19,15 +20,28 @@ def on_unlabelled(rows: int) -> list[Note]:
     return [notes.Unlabelled(rows)] if rows else []
 
 
-def on_columns(left_out: Mapping[str, Reason], features: Sequence[Feature]) -> Iterator[Note]:
+def _on_numbers(recipe: Recipe) -> Iterator[Note]:
+    forms = {f.column: recipe.form(f.column) for f in recipe.features if f.kind == "number"}
+    for unit in dict.fromkeys(form.unit for form in forms.values()):
+        yield notes.ReadAsNumbers([name for name in forms if forms[name].unit == unit], unit or "")
+    for name, form in forms.items():
+        if form.sentinels:
+            yield notes.Sentinels(name, form.sentinels)
+
+
+def on_columns(left_out: Mapping[str, Reason], recipe: Recipe) -> Iterator[Note]:
+    features = recipe.features
     for reason in dict.fromkeys(left_out.values()):
         yield notes.LeftOut(reason, [name for name, why in left_out.items() if why == reason])
+    yield from _on_numbers(recipe)
     if names := [f.name for f in features if f.flagged]:
         yield notes.MissingFilled(names)
     if names := [f.name for f in features if f.kind == "category"]:
         yield notes.ReadAsCategories(names)
     if names := [f.name for f in features if f.other]:
         yield notes.RareValuesPooled(names)
+    for scorer in recipe.texts:
+        yield notes.ReadAsText(scorer.column, len(scorer.terms.hashes), len(scorer.bias) > 0)
     for date in (f for f in features if f.kind == "date"):
         cycles = [f.kind for f in features if f.column == date.column and f.kind in CYCLES]
         yield notes.ReadAsDate(date.name, cycles)
@@ -35,20 +49,29 @@ def on_columns(left_out: Mapping[str, Reason], features: Sequence[Feature]) -> I
 
 def on_spellings(columns: Mapping[str, Column], train: np.ndarray) -> Iterator[Note]:
     for name, column in columns.items():
-        if words := [column.words[code] for code in slips(column, train)]:
+        if words := [column.words[code] for code in other_spellings(column, train)]:
             yield notes.Respelled(name, words)
 
 
-def on_cells(encoded: Encoded, rows: np.ndarray) -> list[Note]:
-    def counts(masks: Mapping[str, np.ndarray]) -> dict[str, int]:
-        return {name: int(mask[rows].sum()) for name, mask in masks.items()}
+def on_unseen(recipe: Recipe, column: str, rows: int) -> Note:
+    is_text = any(scorer.column == column for scorer in recipe.texts)
+    return (notes.NoKnownWord if is_text else notes.UnseenValues)(column, rows)
 
-    return doubts(counts(encoded.stray), counts(encoded.unseen))
+
+def on_cells(recipe: Recipe, encoded: Encoded, rows: np.ndarray) -> Iterator[Note]:
+    for name, mask in encoded.stray.items():
+        if count := int(mask[rows].sum()):
+            yield notes.StrayText(name, count)
+    for name, mask in encoded.unseen.items():
+        if count := int(mask[rows].sum()):
+            yield on_unseen(recipe, name, count)
 
 
 def on_giveaways(columns: Mapping[str, Column], train: np.ndarray, y: np.ndarray) -> Iterator[Note]:
     every = len(train) // 5000 + 1
     for name, column in columns.items():
+        if column.kind == "text":
+            continue
         if neighbour_agreement(column.values[train[::every]], y[::every]) >= 0.95:
             yield notes.Giveaway(name, dated=column.kind == "date")
 

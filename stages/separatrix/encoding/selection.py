@@ -5,11 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from separatrix.core.errors import InputError
 from separatrix.core.threads import in_threads
-from separatrix.encoding.columns import Column, infer, reason_to_leave_out
+from separatrix.encoding.columns import (
+    Column,
+    Stated,
+    holds_prose,
+    infer,
+    is_wordy,
+    reason_to_leave_out,
+)
 from separatrix.encoding.settings import DataSettings
-from separatrix.reading import cells
-from separatrix.reading.read import Table
+from separatrix.reading.dialect import evidence
+from separatrix.reading.table import Table
 from separatrix.records.notes import Reason
 from separatrix.records.recipe import Dialect
 
@@ -36,6 +44,14 @@ def _first_column_kind(table: Table, name: str) -> str:
     return "unnamed" if name == "column_0" else ""
 
 
+def _require_a_value(column: Column, train: np.ndarray) -> None:
+    if column.stray[train].any() and np.isnan(column.values[train]).all():
+        raise InputError(
+            f"column {column.name!r} has no cell that reads as a {column.kind}. "
+            "Change its entry in data.types."
+        )
+
+
 def select_columns(
     table: Table,
     data: DataSettings,
@@ -45,6 +61,7 @@ def select_columns(
     y: np.ndarray,
 ) -> Selection:
     """`train` holds the numbers of the training rows, and `y` their classes."""
+    kinds = {table.resolve(column, "data.types"): kind for column, kind in data.types.items()}
     forced = _resolved(table, data.columns, "data.columns")
     dropped = _resolved(table, data.drop, "data.drop")
     forced |= _resolved(table, data.keep, "data.keep")
@@ -57,13 +74,22 @@ def select_columns(
         elif name == splitter and name not in forced:
             left_out[name] = "splits the rows"
     names = [name for name in table.columns if name != label and name not in left_out]
-    dialect = cells.evidence(table.columns[name] for name in names)
+    dialect = evidence(table.columns[name] for name in names)
 
     def judge(name: str) -> tuple[Column, Reason | None]:
-        column = infer(name, table.columns[name], train, given_dialect(data), dialect)
+        stated = Stated(kinds.get(name), data.missing == "auto")
+        column = infer(name, table.columns[name], train, given_dialect(data), dialect, stated)
+        if stated.kind:
+            _require_a_value(column, train)
+        elif data.text and holds_prose(column, train):
+            column = column._replace(kind="text")
         table.columns[name] = column.values  # frees the text, which is most of the memory
         why = reason_to_leave_out(column, train, y, _first_column_kind(table, name))
-        return column, None if name in forced else why
+        if not data.text and why not in ("empty", "constant") and is_wordy(column, train):
+            why = "free text"
+        # Whoever states a column's type means it to be used, if there is anything in it.
+        wanted = name in forced or (stated.kind and why not in ("empty", "constant", "the label"))
+        return column, None if wanted else why
 
     judged = in_threads(judge, names)
     left_out |= {column.name: why for column, why in judged if why}

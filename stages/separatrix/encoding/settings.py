@@ -1,7 +1,9 @@
 """The `data` and `split` sections of `params.yaml`."""
 
-from collections.abc import Sequence
-from typing import Annotated
+import codecs
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Annotated, Any
 
 from separatrix.core.errors import InputError
 from separatrix.core.rules import (
@@ -12,7 +14,12 @@ from separatrix.core.rules import (
     NULL,
     PATH,
     SHARE,
+    TEXT,
+    Rule,
+    list_of,
+    number,
     one_of,
+    whole,
 )
 from separatrix.core.settings import About, Section
 
@@ -20,12 +27,35 @@ NO_TEST_FILE = "data/raw/.no-test-file"  # a DVC dependency cannot be optional
 
 Column = str | int  # a name, or a 0-based position
 
+KIND = one_of("number", "category", "date", "text")
+
+
+def _is_encoding(name: Any) -> bool:
+    try:
+        return isinstance(name, str) and isinstance("".encode(codecs.lookup(name).name), bytes)
+    except LookupError:
+        return False
+
+
+def _are_types(types: Any) -> bool:
+    return isinstance(types, Mapping) and all(
+        COLUMN.accepts(column) and KIND.accepts(kind) for column, kind in types.items()
+    )
+
+
+ENCODING = Rule("an encoding's name, such as cp1252", _is_encoding)
+TYPES = Rule(f"pairs of a column and {KIND.allowed}, as in {{zip: category}}", _are_types, dict)
+SHEET = TEXT._replace(allowed="a sheet's name") | whole(0)._replace(allowed="its 0-based position")
+MARK = TEXT | number("a number", lambda _: True, str)
+MARKS = list_of(MARK, "a list of cells, as in [-999, unknown]", low=0)
+
 
 class DataSettings(Section, frozen=True):
     KEY = "data"
 
     path: Annotated[
-        str, About(PATH, "the table: delimited text, xlsx, Parquet, ARFF or LIBSVM")
+        str,
+        About(PATH, "the table: CSV or the like, a spreadsheet, Parquet, ARFF, JSON Lines, Stata"),
     ] = "data/raw/circles.txt"
     label: Annotated[
         Column | None,
@@ -43,7 +73,7 @@ class DataSettings(Section, frozen=True):
     drop: Annotated[Sequence[Column], About(COLUMNS, "leave these columns out")] = ()
     keep: Annotated[
         Sequence[Column],
-        About(COLUMNS, "use these even if they look like identifiers, free text or the label"),
+        About(COLUMNS, "use these even if they look like identifiers or the label"),
     ] = ()
     scale: Annotated[
         str,
@@ -61,6 +91,28 @@ class DataSettings(Section, frozen=True):
     day_first: Annotated[
         bool | str, About(AUTO | FLAG, "whether 01/02/2024 is in February: auto, true or false")
     ] = "auto"
+    types: Annotated[
+        Mapping[Column, str],
+        About(TYPES, "overrides the guess, as in {zip: category}: number, category, date or text"),
+    ] = MappingProxyType({})
+    text: Annotated[
+        bool, About(FLAG, "whether to learn from columns of free text", upgraded=False)
+    ] = True
+    missing: Annotated[
+        str | Sequence[str],
+        About(AUTO | MARKS, "cells that mean missing, as in [-999, NA]; auto looks for such marks"),
+    ] = "auto"
+    encoding: Annotated[
+        str, About(AUTO | ENCODING, "of a text file: auto, or a name such as cp1252")
+    ] = "auto"
+    sheet: Annotated[
+        str | int | None,
+        About(SHEET | NULL, "of a workbook; null takes the visible sheet that has the label"),
+    ] = None
+
+    @property
+    def missing_marks(self) -> list[str]:
+        return [] if self.missing == "auto" else list(self.missing)
 
 
 class SplitSettings(Section, frozen=True):

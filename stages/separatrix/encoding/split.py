@@ -9,7 +9,7 @@ from separatrix.core.sampling import deal
 from separatrix.encoding.columns import infer
 from separatrix.encoding.settings import SplitSettings
 from separatrix.reading import cells
-from separatrix.reading.read import Table
+from separatrix.reading.table import Table
 from separatrix.records.dataset import SplitBy
 from separatrix.records.recipe import Dialect
 

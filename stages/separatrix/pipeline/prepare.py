@@ -13,17 +13,22 @@ from separatrix.core.files import sha256
 from separatrix.core.settings import Common
 from separatrix.core.threads import in_threads
 from separatrix.encoding import new_rows, notes
+from separatrix.encoding.alignment import aligned
+from separatrix.encoding.columns import Column
 from separatrix.encoding.encode import Encoded, encode, fit_features
 from separatrix.encoding.labels import find_classes, match_classes
 from separatrix.encoding.selection import Selection, given_dialect, select_columns
 from separatrix.encoding.settings import NO_TEST_FILE, DataSettings, SplitSettings
 from separatrix.encoding.split import held_out, split_keys
+from separatrix.encoding.text_fit import Training, fit_texts
 from separatrix.reading import cells
+from separatrix.reading.blanking import blanked
 from separatrix.reading.limits import enforce_shape
-from separatrix.reading.read import LABEL_NAMES, Table, about, find_label, read_table
+from separatrix.reading.read import LABEL_NAMES, about, find_label, read_table
 from separatrix.reading.source import Reading
+from separatrix.reading.table import Table
 from separatrix.records.dataset import Dataset, FileStamp, Part, Schema, TableFacts
-from separatrix.records.notes import InTestFile, Note, NothingHeldOut, Unscaled
+from separatrix.records.notes import Decoded, InTestFile, Note, NothingHeldOut, Unscaled
 from separatrix.records.recipe import Recipe
 from separatrix.render.notes import REASONS
 
@@ -32,7 +37,13 @@ COPIED_ROWS = 8192
 
 
 def reading_for(data: DataSettings) -> Reading:
-    return Reading(data.header, [data.label] if isinstance(data.label, str) else LABEL_NAMES[:-1])
+    return Reading(
+        header=data.header,
+        expected=[data.label] if isinstance(data.label, str) else LABEL_NAMES[:-1],
+        encoding=None if data.encoding == "auto" else data.encoding,
+        sheet=data.sheet,
+        as_written=any(kind != "number" for kind in data.types.values()),
+    )
 
 
 def _stamp(path: Path) -> FileStamp:
@@ -83,14 +94,37 @@ def _schema(recipe: Recipe, classes: list[str]) -> Schema:
     return Schema(recipe, classes, hashlib.sha256(described).hexdigest()[:16])
 
 
+def _recipe(
+    table: Table, data: DataSettings, label: str, columns: dict[str, Column], training: Training
+) -> Recipe:
+    fitted = in_threads(
+        lambda column: fit_features(column, training.rows, data.scale, training.classes),
+        columns.values(),
+    )
+    encodings = [note.encoding for note in table.notes if isinstance(note, Decoded)]
+    return Recipe(
+        features=[feature for column in fitted for feature in column.features],
+        names=list(table.columns),
+        named=table.named,
+        label=label,
+        given=given_dialect(data),
+        dialects={name: column.dialect for name, column in columns.items()},
+        forms={name: column.form for name, column in zip(columns, fitted, strict=True)},
+        missing=data.missing_marks,
+        code_page=next((name for name in encodings if not name.startswith("utf")), None),
+        sheet=data.sheet if isinstance(data.sheet, str) else None,
+    )
+
+
 def prepare_table(
     table: Table, file: FileStamp, data: DataSettings, split: SplitSettings, common: Common
 ) -> Dataset:
     """The table's columns are used up, to save memory."""
+    table.columns.update(blanked(table, data.missing_marks).columns)
     label = find_label(table, data.label)
-    classes, y = find_classes(label, table.columns[label])
+    classes, y, on_labels = find_classes(label, table.columns[label], data.missing == "auto")
     rows = np.flatnonzero(y >= 0)
-    said = [*table.notes, *notes.on_unlabelled(_unlabelled_rows(table, y))]
+    said = [*table.notes, *on_labels, *notes.on_unlabelled(_unlabelled_rows(table, y))]
 
     keys = split_keys(table, split, rows, given_dialect(data))
     held = held_out(y[rows], split.test_fraction, keys.by, keys.values, common.seed)
@@ -100,24 +134,21 @@ def prepare_table(
     selection = select_columns(table, data, label, keys.column, train, y[train])
     _require_a_column(selection, label)
     columns = selection.columns
-    fitted = in_threads(lambda column: fit_features(column, train, data.scale), columns.values())
-    recipe = Recipe(
-        features=[feature for features in fitted for feature in features],
-        names=list(table.columns),
-        named=table.named,
-        label=label,
-        given=given_dialect(data),
-        dialects={name: column.dialect for name, column in columns.items()},
-    )
+    training_rows = Training(train, y[train], classes, keys.by, keys.values[~held], common.seed)
+    texts = fit_texts(columns, training_rows)
+    columns |= {text.column.name: text.column for text in texts}
+    recipe = _recipe(table, data, label, columns, training_rows)
+    recipe = msgspec.structs.replace(recipe, texts=[text.scorer for text in texts])
     enforce_shape(len(y), recipe.width, "encoded ")
     pa.default_memory_pool().release_unused()
     double = common.precision == "float64" or len(y) * recipe.width <= FLOAT64_UP_TO
-    encoded = encode(recipe.features, columns, np.float64 if double else np.float32)
+    encoded = encode(recipe, columns, np.float64 if double else np.float32)
 
-    said += notes.on_columns(selection.left_out, recipe.features)
+    said += notes.on_columns(selection.left_out, recipe)
+    said += [note for text in texts for note in text.words]
     said += notes.on_giveaways(columns, train, y[train])
     said += notes.on_spellings(columns, train)
-    said += notes.on_cells(encoded, rows)
+    said += notes.on_cells(recipe, encoded, rows)
     training = _part(encoded, y, train, keys.values[~held])
     testing = _part(encoded, y, rows[held], keys.values[held]) if held.any() else None
     facts = TableFacts(file, None, len(train), int(held.sum()), keys.by, keys.column, said)
@@ -126,14 +157,15 @@ def prepare_table(
 
 def _with_test_file(dataset: Dataset, path: Path) -> Dataset:
     recipe = dataset.schema.recipe
-    table = new_rows.aligned(recipe, read_table(path, new_rows.reading_like(recipe, limited=True)))
+    table = aligned(recipe, read_table(path, new_rows.reading_like(recipe, limited=True)))
+    table = blanked(table, recipe.missing)
     enforce_shape(table.rows, recipe.width, "encoded ")
     label = table.resolve(recipe.label, "data.label")
     y = match_classes(label, table.columns[label], dataset.classes)
     rows = np.flatnonzero(y >= 0)
-    dialect = new_rows.dialect_of(recipe, table)
-    encoded = new_rows.encode_like(recipe, table, dialect, dataset.train.x.dtype.type)
-    said = notes.on_cells(encoded, rows) + notes.on_unlabelled(table.rows - len(rows))
+    encoder = new_rows.NewRows(recipe, dataset.train.x.dtype.type)
+    encoded = encoder.encode(table)
+    said = [*table.notes, *encoder.notes(), *notes.on_unlabelled(table.rows - len(rows))]
     facts = msgspec.structs.replace(
         dataset.facts,
         test_file=_stamp(path),

@@ -5,23 +5,24 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.csv
 
 from separatrix.core.errors import InputError
-from separatrix.reading.layout import Cells, Layout, find_layout, ragged, usual_width
+from separatrix.reading.layout import Layout, find_layout, holds_a_name, ragged, usual_width
 from separatrix.reading.limits import LIMITS, MAX_CLASSES, enforce_shape
-from separatrix.reading.source import HEAD_ROWS, Batch, Reading, Source, in_batches, title_notes
-from separatrix.reading.spellings import is_value
+from separatrix.reading.profile import Cells
+from separatrix.reading.source import Batch, Reading, Source, in_parts
 from separatrix.reading.text_file import TextFile
+from separatrix.reading.values import is_footnote, is_value
 
 SEPARATORS = "\t;|, "  # on a tie the earlier wins: the later ones also occur inside cells
 UNSPLIT = re.compile(r"[\t;|,]|^\d+ +\S")  # a cell that looks cut by the wrong separator
-DECIMAL = re.compile(
-    r"-?(0\.\d+|\d+\.(\d\d?|\d{4,}))([eE][-+]?\d+)?"
-)  # not 1.234, which may be thousands
+NO_SEPARATOR = "\x1f"
+# Not 1.234, which may be thousands, nor 038.9, which is a code.
+DECIMAL = re.compile(r"-?(0\.\d+|[1-9]\d*\.(\d\d?|\d{4,}))([eE][-+]?\d+)?")
 ARROW_FROM_BYTES = 500_000
 
 
@@ -62,27 +63,17 @@ def _plausibility(rows: list[Cells]) -> float:
     return (len(fitting) + 2) * (1 - unsplit / len(cells) / 2)
 
 
-def read_delimited(file: TextFile, head: list[str], reading: Reading) -> Source:
-    present = [s for s in SEPARATORS if s == "," or any(s in line for line in head)]
-    heads = {separator: _head(head, separator) for separator in present}
-    separator = max(
-        heads, key=lambda s: (_plausibility(heads[s]), s == "," and usual_width(heads[s]) < 2)
-    )
+def _separator(head: list[str], reading: Reading) -> str:
     first = next((line.strip().strip('"') for line in head if line.strip()), "")
-    if first in reading.expected:
-        # A table of one column, whose cells may hold any separator.
-        separator = "\x1f"
-    rows = _head(head, separator)
-    layout = find_layout(rows, reading.header, reading.expected, separator == " ")
-    if reading.limited:
-        enforce_shape(file.line_count - layout.skip, len(layout.names))
-    simple = separator != " " and file.quote_count % 2 == 0
-    simple = simple and not any(f'{separator} "' in line for line in head)
-    fast = simple and file.size >= ARROW_FROM_BYTES and len(layout.names) > 1
-    # A caller that streams must get one type for a column, whatever turns up later in the file.
-    measured = _measured(rows[layout.skip :], len(layout.names)) if reading.limited else set()
-    batches = _batches(file, separator, layout, fast, measured)
-    return Source(layout.names, layout.named, batches, title_notes(layout.titles))
+    if holds_a_name([first], reading.expected):
+        return NO_SEPARATOR  # a table of one column, whose cells may hold any separator
+    present = [s for s in SEPARATORS if s == "," or any(s in line for line in head)]
+
+    def merit(separator: str) -> tuple[float, bool]:
+        rows = _head(head, separator)
+        return _plausibility(rows), separator == "," and usual_width(rows) < 2
+
+    return max(present, key=merit)
 
 
 def _measured(rows: list[Cells], width: int) -> set[int]:
@@ -95,65 +86,91 @@ def _measured(rows: list[Cells], width: int) -> set[int]:
     }
 
 
-def _batches(
-    file: TextFile, separator: str, layout: Layout, fast: bool, measured: set[int]
-) -> Iterator[Batch]:
-    """Arrow reads regular files quickly. Where it gives up, `csv` goes on and can name the line."""
-    done, width = 0, len(layout.names)
+class Delimited(NamedTuple):
+    file: TextFile
+    separator: str
+    layout: Layout
 
-    def options(numbers: set[int]) -> tuple[Any, ...]:
-        start, _ = next(islice(_records(file.lines(), separator), layout.skip, None), (1, []))
-        types = {str(i): pa.float64() if i in numbers else pa.string() for i in range(width)}
+    @property
+    def width(self) -> int:
+        return len(self.layout.names)
+
+    def records(self) -> Iterator[tuple[int, Cells]]:
+        return islice(_records(self.file.lines(), self.separator), self.layout.skip, None)
+
+    def suits_arrow(self, head: list[str]) -> bool:
+        padded = self.separator == " " or any(f'{self.separator} "' in line for line in head)
+        large = self.file.size >= ARROW_FROM_BYTES
+        return large and self.width > 1 and not padded and self.file.quote_count % 2 == 0
+
+    def arrow_options(self, numbers: set[int]) -> tuple[Any, ...]:
+        first_line, _ = next(self.records(), (1, []))
+        types = {str(i): pa.float64() if i in numbers else pa.string() for i in range(self.width)}
         return (
             pyarrow.csv.ReadOptions(
                 column_names=list(types),
-                skip_rows=start - 1,
-                encoding=file.encoding,
+                skip_rows=first_line - 1,
+                encoding=self.file.encoding,
                 block_size=1 << 21,
             ),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=file.quote_count > 0),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.separator, newlines_in_values=self.file.quote_count > 0
+            ),
             pyarrow.csv.ConvertOptions(
                 column_types=types, null_values=["", "?", "NA", "N/A", "NULL", "null"]
             ),
         )
 
-    if fast and measured:
-        with suppress(pa.ArrowInvalid), file.raw() as stream:
-            yield from (
-                batch.columns
-                for batch in pyarrow.csv.read_csv(stream, *options(measured)).to_batches()
-            )
-            return
-    if fast:
-        with suppress(pa.ArrowInvalid), file.raw() as stream:
-            for batch in pyarrow.csv.open_csv(stream, *options(set())):
+    def fast_batches(self, measured: set[int]) -> Iterator[Batch]:
+        """Arrow reads regular files quickly. Where it gives up, `csv` goes on and names the line."""
+        if measured:
+            with suppress(pa.ArrowInvalid), self.file.content.open() as stream:
+                whole = pyarrow.csv.read_csv(stream, *self.arrow_options(measured))
+                yield from (batch.columns for batch in whole.to_batches())
+                return
+        done = 0
+        with suppress(pa.ArrowInvalid), self.file.content.open() as stream:
+            for batch in pyarrow.csv.open_csv(stream, *self.arrow_options(set())):
                 done += batch.num_rows
                 yield batch.columns
             return
-    yield from in_batches(islice(_rows(file, separator, layout), done, None), width)
+        yield from self.batches(done)
 
+    def batches(self, done: int = 0) -> Iterator[Batch]:
+        for part in in_parts(islice(self.rows(), done, None), self.width):
+            yield [pa.array(column, pa.string()) for column in zip(*part, strict=True)]
 
-def _rows(file: TextFile, separator: str, layout: Layout) -> Iterator[Cells]:
-    width = len(layout.names)
-    # Some programs end every line but a few with a separator.
-    optional = layout.names[-1] == f"column_{width - 1}" and layout.named
-    for line, row in islice(_records(file.lines(), separator), layout.skip, None):
-        if len(row) == width:
-            yield row
-        elif width == 1 and not row:
-            yield [""]
-        elif "".join(row).strip(" \t\x1a"):
-            if len(row) < width - optional or "".join(row[width:]).strip():
+    def rows(self) -> Iterator[Cells]:
+        width = self.width
+        # Some programs end every line but a few with a separator.
+        shortest = width - 1 if self.layout.named and not self.layout.names[-1] else width
+        footnote = None  # the error to raise if rows follow it
+        for line, row in self.records():
+            if len(row) != width and not "".join(row).strip(" \t\x1a"):
+                if width == 1:
+                    yield [""]
+                continue
+            if len(row) == 1 < shortest and is_footnote(row[0]):
+                footnote = footnote or ragged(line, len(row), width)
+            elif footnote and any(row):
+                raise footnote
+            elif len(row) < shortest or "".join(row[width:]).strip():
                 raise ragged(line, len(row), width)
-            yield [*row, ""][:width]
+            yield row if len(row) == width else [*row, *[""] * width][:width]
 
 
-def head_lines(file: TextFile) -> list[str]:
-    """Enough of the file to judge its form, and no more than a few megabytes."""
-    lines, size = [], 0
-    for line in islice(file.lines(), HEAD_ROWS):
-        lines.append(line)
-        size += len(line)
-        if size > 1 << 20 and len(lines) > 5:
-            break
-    return lines
+def read_delimited(file: TextFile, head: list[str], reading: Reading) -> Source:
+    separator = _separator(head, reading)
+    rows = _head(head, separator)
+    layout = find_layout(rows, reading.header, reading.expected, separator == " ")
+    table = Delimited(file, separator, layout)
+    if reading.limited:
+        enforce_shape(file.line_count - layout.skip, table.width)
+    if not table.suits_arrow(head):
+        batches = table.batches()
+    elif reading.limited and not reading.as_written:
+        batches = table.fast_batches(_measured(rows[layout.skip :], table.width))
+    else:
+        # A caller that streams must get one type for a column, whatever turns up later in the file.
+        batches = table.fast_batches(set())
+    return Source(layout.names, layout.named, batches, layout.notes, free_form=True)

@@ -6,16 +6,20 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from separatrix.core.errors import InputError
-from separatrix.reading.spellings import is_missing, is_value
+from separatrix.reading.profile import Cells, Profile
+from separatrix.reading.spellings import name_key
+from separatrix.reading.values import is_value
+from separatrix.records.notes import Note, Subheadings, TitleLines
 
-Cells = list[str]
+MAX_TITLES = 40
+MAX_SUBHEADINGS = 4
 
 
 class Layout(NamedTuple):
-    names: list[str]
+    names: list[str]  # as written
     named: bool  # whether the file has a header
     skip: int  # rows before the first data row
-    titles: int  # how many of those hold text that was passed over
+    notes: tuple[Note, ...]
 
 
 def usual_width(rows: list[Cells]) -> int:
@@ -38,83 +42,9 @@ def unique_names(names: list[str]) -> list[str]:
     return list(result)
 
 
-def _holds(row: Cells, expected: Collection[str]) -> bool:
-    return any(cell in expected and not is_value(cell) for cell in row)
-
-
-def _is_header(row: Cells, body: list[Cells], expected: Collection[str]) -> bool:
-    if _holds(row, expected):
-        return True
-    if not body:
-        return not any(map(is_value, row))
-    if len(row) > 2 and row == [str(i) for i in range(len(row))] and row not in body:
-        return True
-    texts, valued = [], False
-    for cell, *column in zip(row, *body, strict=True):
-        present = [value for value in column if not is_missing(value)]
-        if present and sum(map(is_value, present)) >= 0.8 * len(present):
-            if not is_missing(cell) and not is_value(cell) and cell not in present:
-                return True
-            valued = valued or not is_missing(cell)
-        elif present:
-            texts.append(
-                (cell in column or is_missing(cell), 5 * len(set(present)) <= len(present))
-            )
-    recurring = sum(recurs for recurs, _ in texts)
-    if valued:
-        # Numbers can be names (years, say); a category that never recurs gives them away.
-        return not recurring and any(repeats for _, repeats in texts)
-    return 2 * recurring < len(texts)
-
-
-def find_layout(
-    rows: list[Cells], header: bool | str, expected: Collection[str], spaced: bool = False
-) -> Layout:
-    """`expected` holds names that mark a header; `spaced` says that blanks separate the cells."""
-    width = usual_width(rows)
-    if not width:
-        raise InputError("the file is empty. Give a table with a label column and feature columns.")
-    used = sum(any(row[i] for row in rows if i < len(row)) for i in range(width))
-
-    def body(after: int) -> list[Cells]:
-        return [row for row in rows[after + 1 :] if len(row) == width and any(row)]
-
-    def is_header(at: int) -> bool:
-        return _is_header([*rows[at], *[""] * width][:width], body(at), expected)
-
-    full = next(i for i, row in enumerate(rows) if len(row) == width and any(row))
-    for at, row in enumerate(rows):
-        filled, below = sum(map(bool, row)), body(at)
-        after = rows.index(below[0], at + 1) if below else at
-        titled = after > at and is_header(after)
-        if not filled or (titled and row[0].startswith("#")):
-            continue
-        if len(row) == width or (len(row) > width and not any(row[width:])):
-            sparse = used > 1 and (filled == 1 or (titled and 2 * filled <= used))
-            wordy = any(cell and not is_value(cell) for cell in row)
-            if (sparse and wordy and below and not row[-1]) or (
-                spaced and titled and is_header(at)
-            ):
-                continue
-        elif at < full and filled > 1 and not is_header(full):
-            if len(row) == width - 1 and not all(map(is_value, row)) and at + 1 == full:
-                # Either every row ends in a separator, or R left its row names unnamed.
-                trailing = not any(line[-1] for line in below)
-                rows = [*rows[:at], [*row, ""] if trailing else ["", *row], *rows[at + 1 :]]
-                if not trailing and len({line[0] for line in below}) < len(below):
-                    raise ragged(at + 1, len(row), width)
-            elif spaced and row[0] == "#" and len(row) == width + 1:
-                rows = [*rows[:at], row[1:], *rows[at + 1 :]]
-            elif (spaced or row[0].startswith("#")) and not any(map(is_value, row[:1])):
-                continue
-            else:
-                raise ragged(at + 1, len(row), width)
-        else:
-            continue
-        named = is_header(at) if header == "auto" else bool(header) or _holds(row, expected)
-        names = unique_names(rows[at][:width] if named else [""] * width)
-        return Layout(names, named, at + named, sum(any(line) for line in rows[:at]))
-    raise InputError("no rows of data were found. Give a table with one row per line.")
+def holds_a_name(row: Cells, expected: Collection[str]) -> bool:
+    keys = set(map(name_key, expected))
+    return any(name_key(cell) in keys and not is_value(cell) for cell in row)
 
 
 def ragged(line: int, found: int, width: int) -> InputError:
@@ -122,3 +52,129 @@ def ragged(line: int, found: int, width: int) -> InputError:
         f"line {line:,} has {found} cells where the table has {width}. "
         "Mend that line, and put quotes around cells that hold the separator."
     )
+
+
+class Head:
+    """A file's first rows. `expected` holds names that mark a header."""
+
+    def __init__(self, rows: list[Cells], expected: Collection[str], spaced: bool) -> None:
+        self.rows, self.expected = rows, expected
+        self.spaced = spaced  # whether blanks separate the cells, so that a title has many
+        self.width = usual_width(rows)
+        self.full = [at for at, row in enumerate(rows) if len(row) == self.width and any(row)]
+        self.used = sum(any(row[i] for row in rows if i < len(row)) for i in range(self.width))
+        self._profiles: dict[int, Profile] = {}
+
+    def below(self, at: int) -> list[int]:
+        return [row for row in self.full if row > at]
+
+    def profile(self, after: int) -> Profile:
+        if after not in self._profiles:
+            self._profiles[after] = Profile([self.rows[at] for at in self.below(after)])
+        return self._profiles[after]
+
+    def is_header(self, at: int) -> bool:
+        row = [*self.rows[at], *[""] * self.width][: self.width]
+        if holds_a_name(row, self.expected):
+            return True
+        if not self.below(at):
+            return not any(map(is_value, row))
+        numbered = len(row) > 2 and row == [str(i) for i in range(len(row))]
+        return (numbered and row not in self.rows[at + 1 :]) or self.profile(at).is_names(row)
+
+    def best_heading(self) -> int:
+        """Of the rows of words that come before any data, the one most like a header; else 0."""
+        if len(self.full) < 2:
+            return 0
+        leading = self.full[: min(MAX_TITLES, len(self.full) - 1)]
+        body = self.profile(leading[min(len(leading) - 1, len(self.full) // 2)])
+        headings = []
+        for at in leading:
+            row = self.rows[at]
+            fitting, jarring = body.fitting(row), body.jarring(row)
+            if fitting > jarring and 2 * fitting > self.used:
+                break
+            if not fitting and (body.has_words_for_values(row) or holds_a_name(row, self.expected)):
+                headings.append(at)
+
+        def merit(at: int) -> tuple[bool, int]:
+            names = len(set(filter(None, self.rows[at])))
+            return 2 * names > self.used and holds_a_name(self.rows[at], self.expected), names
+
+        best = max(headings, key=merit, default=0)
+        # A header of another width, or with numbers for names, is no candidate but may come first.
+        above = (at for at in range(best) if len(self.rows[at]) >= self.width - 1)
+        return best if all(merit(at) < merit(best) for at in above) else 0
+
+    def is_title(self, at: int) -> bool:
+        """Whether a row that is as wide as the table is only text above it."""
+        row, below = self.rows[at], self.below(at)
+        filled = sum(map(bool, row))
+        header_follows = bool(below) and self.is_header(below[0])
+        if header_follows and (row[0].startswith("#") or (self.spaced and self.is_header(at))):
+            return True
+        sparse = self.used > 1 and (filled == 1 or (header_follows and 2 * filled <= self.used))
+        wordy = any(cell and not is_value(cell) for cell in row)
+        return sparse and wordy and bool(below) and not row[-1]
+
+    def widened(self, at: int) -> Cells | None:
+        """A row of another width as the table's header, or None if it is only text above it."""
+        row, first = self.rows[at], self.full[0]
+        if at > first or sum(map(bool, row)) < 2 or self.is_header(first):
+            return None
+        if len(row) == self.width - 1 and not all(map(is_value, row)) and at + 1 == first:
+            # Either every row ends in a separator, or R left its row names unnamed.
+            body = [self.rows[below] for below in self.full]
+            if not any(cells[-1] for cells in body):
+                return [*row, ""]
+            if len({cells[0] for cells in body}) == len(body):
+                return ["", *row]
+        elif self.spaced and row[0] == "#" and len(row) == self.width + 1:
+            return row[1:]
+        elif (self.spaced or row[0].startswith("#")) and not is_value(row[0]):
+            return None
+        raise ragged(at + 1, len(row), self.width)
+
+    def first_row(self, start: int) -> int:
+        """The table's header, or its first row of data."""
+        for at, row in enumerate(self.rows[start:], start):
+            if not any(row):
+                continue
+            if len(row) >= self.width and not any(row[self.width :]):
+                if not self.is_title(at):
+                    return at
+            elif header := self.widened(at):
+                self.rows[at] = header
+                return at
+        raise InputError("no rows of data were found. Give a table with one row per line.")
+
+    def subheadings(self, header: int) -> int:
+        """How many rows of units, questions or types lie between the header and the data."""
+        below = self.below(header)
+        if len(below) < 2 or self.width < 2:
+            return 0
+        tried = below[: min(MAX_SUBHEADINGS, len(below) // 2)]
+        body, last = self.profile(tried[-1]), header
+        for at in tried:
+            if not body.is_subheading(self.rows[at], after_another=last > header):
+                break
+            last = at
+        return last - header
+
+
+def find_layout(
+    rows: list[Cells], header: bool | str, expected: Collection[str], spaced: bool = False
+) -> Layout:
+    head = Head(list(rows), expected, spaced)
+    if not head.width:
+        raise InputError("the file is empty. Give a table with a label column and feature columns.")
+    at = head.first_row(head.best_heading() if header else 0)
+    row = head.rows[at][: head.width]
+    named = head.is_header(at) if header == "auto" else bool(header) or holds_a_name(row, expected)
+    subheadings = head.subheadings(at) if named else 0
+    notes: list[Note] = []
+    if titles := sum(map(any, rows[:at])):
+        notes.append(TitleLines(titles))
+    if subheadings:
+        notes.append(Subheadings(subheadings))
+    return Layout(row if named else [""] * head.width, named, at + named + subheadings, (*notes,))

@@ -1,49 +1,35 @@
 """Open a table in any supported form. The content decides the format; the file's name does not."""
 
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 
-from separatrix.core.errors import InputError, listing
-from separatrix.reading import formats
-from separatrix.reading.delimited import head_lines, read_delimited
+from separatrix.core.errors import Ambiguous, InputError, listing
+from separatrix.reading import stata
+from separatrix.reading.arff import is_arff, read_arff
+from separatrix.reading.asides import data_rows
+from separatrix.reading.delimited import read_delimited
+from separatrix.reading.frame import read_frame
+from separatrix.reading.json_rows import is_json, read_json
 from separatrix.reading.layout import tidy_name, unique_names
-from separatrix.reading.source import Reading, Source
+from separatrix.reading.libsvm import is_libsvm, read_libsvm
+from separatrix.reading.packing import ZIP, Content, seekable, unpacked
+from separatrix.reading.parquet import read_parquet
+from separatrix.reading.signatures import SUPPORTED, refuse_unsupported
+from separatrix.reading.source import Batch, Reading, Source
 from separatrix.reading.spellings import is_missing
+from separatrix.reading.spreadsheet import read_spreadsheet
+from separatrix.reading.table import Table
 from separatrix.reading.text_file import survey
-from separatrix.records.notes import Note
+from separatrix.records.notes import Decoded
 
 LABEL_NAMES = ("label", "class", "target", "y")
-COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh9": "bz2"}
-
-
-class Table(NamedTuple):
-    columns: dict[str, Any]  # Arrow arrays
-    named: bool = True
-    notes: tuple[Note, ...] = ()
-    sparse: bool = False
-    first_row: int = 1  # of a batch, within its file
-
-    @property
-    def rows(self) -> int:
-        return len(next(iter(self.columns.values()), ()))
-
-    def resolve(self, column: str | int, key: str) -> str:
-        """The name that a setting refers to, by name or by 0-based position."""
-        names, text = list(self.columns), tidy_name(str(column))
-        if isinstance(column, str) and text in names:
-            return text
-        if text.isdecimal() and int(text) < len(names):
-            return names[int(text)]
-        if text in names:
-            return text
-        remedy = f"Choose from {listing(names, 25)}, or" if self.named else "With no header row,"
-        raise InputError(
-            f"no column {column!r} ({key}). {remedy} give a position from 0 to {len(names) - 1}."
-        )
+CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19]")
+WORKBOOKS = (*ZIP, b"\xd0\xcf\x11\xe0")
 
 
 @contextmanager
@@ -52,9 +38,12 @@ def about(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    except UnicodeError:
-        raise InputError(f"{path}: not text in one known encoding. Save it as UTF-8 CSV.") from None
+        raise type(error)(f"{path}: {error}") from None
+    except UnicodeError as error:
+        encoding = getattr(error, "encoding", "one encoding")
+        raise Ambiguous(
+            f"{path}: not text in {encoding} throughout. Save it as UTF-8, or set data.encoding."
+        ) from None
     except (pa.ArrowException, OSError) as error:
         cause = getattr(error, "strerror", None) or " ".join(str(error).split())
         raise InputError(
@@ -62,70 +51,93 @@ def about(path: Path) -> Iterator[None]:
         ) from None
 
 
-def open_table(path: Path, reading: Reading) -> Source:
+def _text_source(content: Content, reading: Reading) -> Source:
+    file = survey(content, reading)
+    head = file.head()
+    opening = "".join(head)[:10_000]
+    if 20 * len(CONTROL_CHARACTER.findall(opening)) > len(opening):
+        raise InputError(f"not a table. Give {SUPPORTED}.")
+    if is_arff(file):
+        source = read_arff(file)
+    elif is_json(head):
+        source = read_json(file)
+    elif is_libsvm(head):
+        source = read_libsvm(file, reading)
+    else:
+        source = read_delimited(file, head, reading)
+    if file.encoding.startswith("utf-8"):
+        return source
+    return source._replace(notes=(Decoded(file.encoding), *source.notes))
+
+
+@contextmanager
+def _opened(path: Path, reading: Reading) -> Iterator[Source]:
     if not path.is_file():
-        raise InputError(
-            f"{'a folder, not a' if path.is_dir() else 'no such'} file. Check the path."
-        )
-    with path.open("rb") as stream:
-        start = stream.read(4)
-    if start == b"PAR1":
-        return formats.read_parquet(path, reading)
-    if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        return formats.read_spreadsheet(path, reading)
-    compression = next(
-        (name for mark, name in COMPRESSIONS.items() if start.startswith(mark)), None
-    )
-    file = survey(path, compression, reading.limited)
-    head = head_lines(file)
-    if any("\0" in line for line in head):
-        raise InputError("not a table. Give delimited text, xlsx, Parquet, ARFF or LIBSVM.")
-    opening = (line for line in file.lines() if line.strip() and not line.lstrip().startswith("%"))
-    if next(opening, "").lstrip().lower().startswith("@relation"):
-        return formats.read_arff(file)
-    if formats.is_libsvm(head):
-        return formats.read_libsvm(file, reading)
-    return read_delimited(file, head, reading)
+        found = "a folder, not a" if path.is_dir() else "no such"
+        raise InputError(f"{found} file. Check the path.")
+    with ExitStack() as stack:
+        content = stack.enter_context(unpacked(path))
+        start = content.start()
+        refuse_unsupported(start)
+        if start.startswith(b"PAR1"):
+            yield read_parquet(stack.enter_context(seekable(content)), reading)
+        elif start.startswith(WORKBOOKS):
+            yield read_spreadsheet(stack.enter_context(seekable(content)), reading)
+        elif stata.SIGNATURE.match(start):
+            yield stata.read_stata(stack.enter_context(seekable(content)))
+        else:
+            yield _text_source(content, reading)
+
+
+def _table(source: Source, batch: Batch) -> Table:
+    names = unique_names(source.names)
+    written = zip(map(tidy_name, source.names), names, strict=True)
+    repeats = tuple((name, unique) for name, unique in written if name and name != unique)
+    columns = dict(zip(names, batch or [pa.array([], pa.string())] * len(names), strict=True))
+    return Table(columns, source.named, source.notes, source.sparse, repeats=repeats)
+
+
+def _joined(batches: list[Batch]) -> Batch:
+    return [pa.chunked_array(parts) for parts in zip(*batches, strict=True)]
+
+
+def _with_ends(batches: Iterator[Batch]) -> Iterator[tuple[Batch, bool]]:
+    """Each batch, and whether it is the last. A short last one joins the one before it."""
+    held: list[Batch] = []
+    for batch in batches:
+        if len(held) == 2:
+            yield held.pop(0), False
+        held.append(batch)
+    yield _joined(held), True
 
 
 def table_batches(path: Path, reading: Reading) -> Iterator[Table]:
-    source, row = open_table(path, reading), 1
-    for batch in source.batches:
-        yield Table(
-            dict(zip(source.names, batch, strict=True)),
-            source.named,
-            source.notes,
-            source.sparse,
-            row,
-        )
-        row += len(batch[0])
-    if row == 1:
-        nothing = pa.array([], pa.string())
-        yield Table(dict.fromkeys(source.names, nothing), source.named, source.notes, source.sparse)
+    """At least one table. Each has the notes that the earlier ones did not have."""
+    with _opened(path, reading) as source:
+        row = 1
+        for batch, last in _with_ends(source.batches):
+            table = _table(source, batch)._replace(first_row=row)
+            if source.free_form:
+                table = data_rows(table, ends_file=last)
+            yield table
+            row += table.rows
+            source = source._replace(notes=())
 
 
 def read_table(path: Path, reading: Reading) -> Table:
-    parts = list(table_batches(path, reading))
-    if not parts[0].rows:
+    with _opened(path, reading) as source:
+        table = _table(source, _joined(list(source.batches)))
+    if source.free_form:
+        table = data_rows(table, ends_file=True)
+    if not table.rows:
         raise InputError("the table has no rows. Add rows of data below the header.")
-    columns = {
-        name: pa.chunked_array([p.columns[name] for p in parts]) for name in parts[0].columns
-    }
-    return parts[0]._replace(columns=columns)
+    return table
 
 
 def from_frame(frame: Any) -> Table:
-    """A pandas DataFrame, with numbers and dates kept typed and all else as text."""
-    columns = []
-    for _, series in frame.items():
-        if series.dtype.kind in "iufbM":
-            columns.append(pa.array(series, from_pandas=True))
-        else:
-            cells = map(formats.as_text, series.astype(object).where(series.notna(), None))
-            columns.append(pa.array(list(cells), pa.string()))
-    named = list(frame.columns) != list(range(len(columns)))
-    names = unique_names([str(name) if named else "" for name in frame.columns])
-    return Table(dict(zip(names, columns, strict=True)), named)
+    """A pandas DataFrame, whose dtypes count as declared types."""
+    source = read_frame(frame)
+    return _table(source, next(source.batches))
 
 
 def find_label(table: Table, label: str | int | None) -> str:

@@ -1,48 +1,38 @@
-"""How people write missing values, numbers and dates."""
+"""How people write missing values, truth values and whole numbers, and the same word twice."""
 
 import re
 import unicodedata
+from collections.abc import Collection
 
-MISSING = frozenset(
-    {
-        "",
-        "?",
-        "-",
-        "--",
-        ".",
-        "–",
-        "—",
-        "na",
-        "n/a",
-        "n.a.",
-        "nan",
-        "nat",
-        "<na>",
-        "null",
-        "none",
-        "\\n",
-    }
-    | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#null!"}
+DASHES = frozenset({"-", "--", "–", "—"})
+SPREADSHEET_ERRORS = frozenset(
+    {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?", "#nv"}
 )
-CURRENCY = "$€£¥₹%"
-NUMBER_LIKE = re.compile(
-    rf"\(?[-+−]?[{CURRENCY}]? ?-?[.,]?\d([\d.,'\s]*\d)?\.?([eE][-+]?\d+)?\s?[{CURRENCY}]?\)?"
+MISSING = (
+    frozenset({"", "?", ".", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "\\n"})
+    | DASHES
+    | SPREADSHEET_ERRORS
 )
-MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-DATE_LIKE = re.compile(
-    rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{{4}}|\d\d)"
-    rf"|\d\d?[- ]{MONTH},?[- ](\d{{4}}|\d\d)|{MONTH} \d\d?,? \d{{4}})(,?[ T]\d\d?:\d\d.*)?",
-    re.IGNORECASE,
-)
+TRUE = frozenset({"1", "true", "t", "yes", "y", "wahr", "vrai", "verdadero", "ja", "oui", "sí"})
+FALSE = frozenset({"0", "false", "f", "no", "n", "falsch", "faux", "falso", "nein", "non"})
 
 
 def is_missing(cell: str) -> bool:
+    """Whether a cell is one of the usual marks. Among categories, see `missing_among`."""
     return cell.lower() in MISSING
 
 
-def is_value(cell: str) -> bool:
-    """Whether a cell is a number or a date, as a column's name seldom is."""
-    return bool(NUMBER_LIKE.fullmatch(cell) or DATE_LIKE.fullmatch(cell))
+def missing_among(words: Collection[str]) -> set[str]:
+    """The marks that mean "missing" in a column with these values.
+
+    `None` is an answer, `NA` beside `ZA` and `BW` is Namibia, and `-` beside `+` is a sign.
+    """
+    marks = {word for word in words if is_missing(word) and word.lower() != "none"}
+    others = [word for word in words if not is_missing(word)]
+    abbreviated = all(re.fullmatch("[A-Z]{2,5}", word) for word in others)
+    if abbreviated and any(len(word) == 2 and truth(word) is None for word in others):
+        marks.discard("NA")
+    return marks - DASHES if "+" in others else marks
 
 
 def plain_integer(cell: str) -> str:
@@ -51,12 +41,24 @@ def plain_integer(cell: str) -> str:
     return match[1] if match else cell
 
 
+def folded(cell: str) -> str:
+    """The cell without its letter case, and with full-width characters as the usual ones."""
+    return plain_integer(" ".join(unicodedata.normalize("NFKC", cell).split())).casefold()
+
+
 def loosely(cell: str) -> str:
     """A key under which spellings of one category meet when none matches exactly."""
-    if is_missing(cell):
-        return ""
-    return (
-        re.sub(r"^0+(?=\d+$)", "", plain_integer(unicodedata.normalize("NFKC", cell)))
-        .casefold()
-        .rstrip(".")
-    )
+    key = folded(cell).rstrip(".")
+    # Spreadsheets turn the code 038.90 into the number 38.9.
+    number = re.fullmatch(r"0*(\d+?)(?:[.,](\d*?)0*)?", key)
+    return f"{number[1]}.{number[2] or ''}".rstrip(".") if number else key
+
+
+def truth(cell: str) -> bool | None:
+    key = folded(cell)
+    return key in TRUE if key in TRUE or key in FALSE else None
+
+
+def name_key(name: str) -> str:
+    """A key under which `Body mass`, `body_mass` and `bodyMass` meet."""
+    return re.sub(r"[\s_.-]+", "", folded(name)) or name

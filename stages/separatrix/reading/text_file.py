@@ -1,37 +1,51 @@
 """A text file, packed or not: its encoding and size, and its lines."""
 
+import codecs
 import io
+import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
+from itertools import islice
 from typing import NamedTuple
 
 import chardet
 import numpy as np
-import pyarrow as pa
 
+from separatrix.core.errors import Ambiguous, InputError
 from separatrix.reading.limits import LIMITS, enforce
+from separatrix.reading.packing import Content
+from separatrix.reading.signatures import SUPPORTED
+from separatrix.reading.source import HEAD_ROWS, Reading
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-ENCODINGS += ["cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"]
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+CODE_PAGES = [*(f"cp{page}" for page in range(1250, 1257)), "cp932", "gb18030", "cp949", "cp950"]
+# The detector is believed above this confidence, or with this many times that of any other reading.
+SURE, CLEAR_LEAD = 0.02, 3
+CHUNK = 1 << 20
 
 
 class TextFile(NamedTuple):
-    path: Path
-    compression: str | None
-    encoding: str = "utf-8"
-    size: int = 0
-    line_count: int = 0
-    quote_count: int = 0
-
-    def raw(self) -> pa.NativeFile:
-        return pa.input_stream(str(self.path), self.compression)
+    content: Content
+    encoding: str
+    size: int
+    line_count: int
+    quote_count: int
 
     def lines(self) -> Iterator[str]:
-        with io.TextIOWrapper(self.raw(), self.encoding) as text:
+        with io.TextIOWrapper(self.content.open(), self.encoding) as text:
             while line := text.readline(LIMITS["characters in a line"] + 1):
                 enforce("characters in a line", len(line))
-                yield line
+                yield line.removeprefix("\ufeff")
+
+    def head(self) -> list[str]:
+        """Enough lines to judge the file's form, and no more than a few megabytes."""
+        lines, size = [], 0
+        for line in islice(self.lines(), HEAD_ROWS):
+            lines.append(line)
+            size += len(line)
+            if size > CHUNK and len(lines) > 5:
+                break
+        return lines
 
 
 def _count(chunk: bytes, mark: bytes) -> int:
@@ -39,23 +53,54 @@ def _count(chunk: bytes, mark: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == mark[0])) if mark in chunk else 0
 
 
-def survey(path: Path, compression: str | None, limited: bool) -> TextFile:
+def _telling_cells(chunk: bytes) -> bytes:
+    """A detector expects prose. A table's digits and repeats drown the few words that it has."""
+    if 8 * _count(chunk, b"\0") > len(chunk):
+        return chunk  # not cut into cells by single bytes, as in UTF-16
+    cells = dict.fromkeys(re.split(rb"[,;\t\r\n\0]", chunk))
+    return b" ".join(cell for cell in cells if not cell.isascii())
+
+
+def _encoding(chunk: bytes, reading: Reading) -> str:
+    sample = _telling_cells(chunk)
+    best, *others = chardet.detect_all(
+        sample, ignore_threshold=True, max_bytes=CHUNK, include_encodings=UNICODE + CODE_PAGES
+    )
+    if best["encoding"] is None:
+        raise InputError(f"not a table. Give {SUPPORTED}.")
+    found = codecs.lookup(best["encoding"]).name
+    if found in UNICODE:
+        return found
+    if reading.code_page:
+        return reading.code_page
+    text = sample.decode(found, "replace")
+    for other in others:
+        rival = codecs.lookup(other["encoding"] or found).name
+        close = best["confidence"] < min(SURE, CLEAR_LEAD * other["confidence"])
+        if close and sample.decode(rival, "replace") != text:
+            raise Ambiguous(
+                f"the encoding is not UTF-8, and could be {found}, {rival} or another. Save the "
+                "file as UTF-8, or set data.encoding (Excel in the West writes cp1252)."
+            )
+    return found
+
+
+def survey(content: Content, reading: Reading) -> TextFile:
     """One quick pass over the bytes, so that an oversized file is refused before it is parsed."""
     size = lines = quotes = unbroken = 0
     sample = b""
-    with TextFile(path, compression).raw() as stream:
-        for chunk in iter(partial(stream.read, 1 << 20), b""):
+    with content.open() as stream:
+        for chunk in iter(partial(stream.read, CHUNK), b""):
             size += len(chunk)
             ends = _count(chunk, b"\n") or _count(chunk, b"\r")
-            lines, unbroken = lines + ends, 0 if ends else unbroken + len(chunk)
+            lines += ends
+            unbroken = 0 if ends else unbroken + len(chunk)
             quotes += _count(chunk, b'"')
             enforce("characters in a line", unbroken)
             if not sample or (sample.isascii() and not chunk.isascii()):
                 sample = chunk
-            if limited:
+            if reading.limited:
                 enforce("unpacked bytes", size)
                 enforce("rows", lines - 1)
-    found = chardet.detect(
-        sample, max_bytes=1 << 20, include_encodings=ENCODINGS, no_match_encoding="utf-8"
-    )
-    return TextFile(path, compression, found["encoding"] or "utf-8", size, lines, quotes)
+    encoding = codecs.lookup(reading.encoding or _encoding(sample, reading)).name
+    return TextFile(content, encoding, size, lines, quotes)

@@ -17,8 +17,8 @@ class Feature(Record, frozen=True):
     """A number (one input, and one more to mark missing values) or a one-hot category."""
 
     name: str
-    column: str  # in the user's table; a date yields several features
-    kind: str  # number, category, date, or a date's month, weekday or hour
+    column: str  # in the user's table; a date or a text yields several features
+    kind: str  # number, category, date, text (a score, or its length), or a date's month, weekday or hour
     centre: float = 0.0
     spread: float = 1.0
     squash: bool = False
@@ -29,11 +29,16 @@ class Feature(Record, frozen=True):
 
     @property
     def numeric(self) -> bool:
-        return self.kind in ("number", "date")
+        return self.kind in ("number", "date", "text")
 
     @property
     def width(self) -> int:
         return 1 + self.flagged if self.numeric else len(self.categories) + self.other
+
+    @property
+    def knows_blanks(self) -> bool:
+        """Whether a missing value has an input of its own."""
+        return self.flagged or "" in self.categories
 
     @property
     def levels(self) -> list[str]:

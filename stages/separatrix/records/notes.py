@@ -16,6 +16,78 @@ Reason = Literal[
     "row number",
     "the label",
 ]
+Aside = Literal["headers", "totals", "footnotes"]
+
+
+class Decoded(Kind, frozen=True):
+    encoding: str
+
+
+class Subheadings(Kind, frozen=True):
+    rows: int
+
+
+class RowsPassedOver(Kind, frozen=True):
+    what: Aside
+    rows: int
+    word: str  # that marks the first of them as a total, if any
+
+
+class WeightsIgnored(Kind, frozen=True):
+    pass
+
+
+class ReadAsNoLabel(Kind, frozen=True):
+    marks: list[str]
+
+
+class ReadAsNumbers(Kind, frozen=True):
+    columns: list[str]
+    unit: str
+
+
+class ReadAsText(Kind, frozen=True):
+    column: str
+    terms: int
+    telling: bool  # whether they tell the classes apart better than chance
+
+
+class TellingWords(Kind, frozen=True):
+    """Common words that pull a text toward a class, strongest first."""
+
+    column: str
+    toward: str
+    words: list[str]
+
+
+class NoKnownWord(Kind, frozen=True):
+    column: str
+    rows: int
+
+
+class Sentinels(Kind, frozen=True):
+    """Numbers that were taken to mean missing."""
+
+    column: str
+    values: list[float]
+
+
+class GoneBlank(Kind, frozen=True):
+    column: str
+    rows: int
+
+
+class ZonesDiffer(Kind, frozen=True):
+    column: str
+    rows: int
+    trained_with_zones: bool
+
+
+class Rescaled(Kind, frozen=True):
+    """New numbers that were multiplied to be like the training table's."""
+
+    column: str
+    factor: float
 
 
 class TitleLines(Kind, frozen=True):
@@ -113,7 +185,20 @@ class InTestFile(Kind, frozen=True):
 
 
 Note = (
-    TitleLines
+    Decoded
+    | Subheadings
+    | RowsPassedOver
+    | WeightsIgnored
+    | ReadAsNoLabel
+    | ReadAsNumbers
+    | ReadAsText
+    | TellingWords
+    | NoKnownWord
+    | Sentinels
+    | GoneBlank
+    | ZonesDiffer
+    | Rescaled
+    | TitleLines
     | SheetChosen
     | Unlabelled
     | LeftOut

@@ -4,7 +4,7 @@ from typing import assert_never
 
 from separatrix.core.errors import listing, quoted
 from separatrix.records import notes
-from separatrix.records.notes import Note, Reason
+from separatrix.records.notes import Aside, Note, Reason
 
 REASONS: dict[Reason, str] = {
     "dropped": "in data.drop",
@@ -12,13 +12,28 @@ REASONS: dict[Reason, str] = {
     "splits the rows": "used to split the rows",
     "empty": "empty",
     "constant": "constant",
-    "free text": "free text",
-    "identifier or text": "an identifier or free text",
+    "free text": "free text, and data.text is false",
+    "identifier or text": "an identifier or a name",
     "identifier": "an identifier",
     "row number": "a row number",
     "the label": "the label in other words",
 }
-COLUMNS_NAMED = 30
+ASIDES: dict[Aside, str] = {
+    "headers": "Rows that repeat the header or hold only a rule",
+    "totals": "Rows of totals",
+    "footnotes": "Lines of text below the table",
+}
+COLUMNS_NAMED = 200
+
+
+def _zones_differ(note: notes.ZonesDiffer) -> str:
+    rows = f"Rows of {quoted(note.column)}"
+    if note.trained_with_zones:
+        return f"{rows} with no time zone, read in the training table's zone: {note.rows:,}."
+    return (
+        f"{rows} with a time zone, which the training table lacks, "
+        f"read by their clock time as written: {note.rows:,}."
+    )
 
 
 def _giveaway(note: notes.Giveaway) -> str:
@@ -53,10 +68,51 @@ def _duplicates(note: notes.Duplicates) -> str:
 
 def sentence(note: Note) -> str:
     match note:
+        case notes.Decoded(encoding):
+            return f"The file's text was decoded as {encoding} (data.encoding)."
+        case notes.Subheadings(rows):
+            return f"Rows of units or other headings under the header, left out: {rows}."
+        case notes.RowsPassedOver(what, rows, word):
+            return f"{ASIDES[what]}{f' ({quoted(word)})' if word else ''}, left out: {rows:,}."
+        case notes.WeightsIgnored():
+            return "The file gives its rows weights, which are not used: every row counts once."
+        case notes.ReadAsNoLabel(marks):
+            return f"Read as no label: {listing(marks)}. If it is a class, set data.missing to []."
+        case notes.ReadAsNumbers(columns, unit):
+            return f"Read as numbers{f' in {unit}' if unit else ''}: {listing(columns, COLUMNS_NAMED)}."
+        case notes.ReadAsText(column, terms, telling):
+            read = f"{quoted(column)} is read as text, with {terms:,} terms"
+            if telling:
+                return f"{read}, and used as: its length, and how much it reads like each class."
+            return f"{read}. They predict no better than chance, so only its length is used."
+        case notes.TellingWords(column, toward, words):
+            return (
+                f"Words in {quoted(column)} that pull toward {quoted(toward)}: {', '.join(words)}."
+            )
+        case notes.NoKnownWord(column, rows):
+            return f"Rows whose {quoted(column)} has no word known from training: {rows:,}."
+        case notes.Sentinels(column, values):
+            named = ", ".join(f"{value:.10g}" for value in values)
+            return (
+                f"Read as missing in {quoted(column)}: {named}. "
+                "If that is a real value, set data.missing to []."
+            )
+        case notes.GoneBlank(column, rows):
+            return (
+                f"Rows that are blank in {quoted(column)}, beyond what the training table had, "
+                f"read as missing: {rows:,}."
+            )
+        case notes.ZonesDiffer():
+            return _zones_differ(note)
+        case notes.Rescaled(column, factor):
+            return (
+                f"Values of {quoted(column)} are written in another unit than in the training "
+                f"table, and were multiplied by {factor:g} to match."
+            )
         case notes.TitleLines(count):
             return f"Lines of text above the table were passed over: {count}."
         case notes.SheetChosen(name, sheets):
-            return f"Of the workbook's {sheets} sheets, {quoted(name)} was read."
+            return f"Of the workbook's {sheets} sheets, {quoted(name)} was read (data.sheet)."
         case notes.Unlabelled(rows):
             return f"Rows without a label, left out: {rows:,}."
         case notes.LeftOut(reason, columns):
@@ -78,7 +134,7 @@ def sentence(note: Note) -> str:
             return _giveaway(note)
         case notes.StrayText(column, rows):
             where = f"the number or date column {quoted(column)}"
-            return f"Rows with text in {where}, read as missing: {rows:,}."
+            return f"Rows with other text or another unit in {where}, read as missing: {rows:,}."
         case notes.UnseenValues(column, rows):
             return (
                 f"Rows with a value of {quoted(column)} that no training row has, "
@@ -89,7 +145,7 @@ def sentence(note: Note) -> str:
         case notes.MissingAsClass(names):
             return (
                 f"{listing(names)} counts as a class. "
-                "Blank those cells if they mean that there is no label."
+                "If it means that there is no label, list it in data.missing."
             )
         case notes.LookalikeClasses(names):
             return f"These labels look alike but count as separate classes: {listing(names)}."
