@@ -90,7 +90,8 @@ stages:
   boundary:
     desc: Judge the models and map their boundaries
     cmd: python stages/boundary.py
-    params: [seed, verdict, boundary]
+    # It records the earlier stages' params too, so that `predict` can tell when they have changed.
+    params: [seed, precision, data, split, search, perceptron, mlp, svm, verdict, boundary]
     outs:
       - data/boundary/findings.npz
       - data/boundary/maps.npz

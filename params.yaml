@@ -80,3 +80,4 @@ boundary:
 report:
   title: null                # null names the table and its label
   max_points: 1000           # rows drawn on a map; larger tables are sampled
+  row_values: false          # put the drawn rows' values in the page, and so in git

@@ -6,9 +6,9 @@ from separatrix.core.settings import Common
 from separatrix.pipeline.stage import running
 
 with running("boundary") as params:
-    verdict, boundary = params.read(VerdictSettings), params.read(BoundarySettings)
-    seed = params.read(Common).seed
+    for section in Common, VerdictSettings, BoundarySettings:
+        params.read(section)
 
     from separatrix.pipeline.boundary import map_and_save
 
-    map_and_save(verdict, boundary, seed)
+    map_and_save(params)

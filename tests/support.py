@@ -34,6 +34,7 @@ from separatrix.search.settings import SearchSettings
 
 ROOT = Path(__file__).parents[1]
 RAW = ROOT / "data/raw"
+CASES = ROOT / "tests/fixtures/cases"
 SHARED = ROOT.parent / "shared/data"
 STAGES = ("prepare", "train_perceptron", "train_mlp", "train_svm", "boundary", "report")
 FAMILIES = {family.name: family for family in (PerceptronFamily, MlpFamily, SvmFamily)}
@@ -84,9 +85,8 @@ def trained(name, dataset, **sections):
 
 
 def verdict_on(dataset, models):
-    y = dataset.train.y
-    results = {name: cross_validate(each, y) for name, each in models.items()}
-    folds = fold_facts(next(iter(models.values())), y)
+    results = {name: cross_validate(each, dataset.train) for name, each in models.items()}
+    folds = fold_facts(next(iter(models.values())), dataset.train)
     return recommend(results, folds, 0.01, dataset.facts.split_by is None)
 
 

@@ -61,4 +61,4 @@ def test_separability_is_about_the_tables_own_units():
         np.arange(10) % 2,
     )
     assert isinstance(prove(x, 2.0 * y - 1), Overlap)
-    assert isinstance(separability(Part(x, y, y, y), features, np.zeros((2, 2)))[0], Separable)
+    assert isinstance(separability(Part(x, y, y, y, {}), features, np.zeros((2, 2)))[0], Separable)

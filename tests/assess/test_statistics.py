@@ -17,7 +17,7 @@ from separatrix.records.features import Feature
 from separatrix.records.findings import FoldFacts
 from separatrix.tasks.classification import Classification
 
-TWO_CLASSES = Classification(2, "accuracy", weighted=False)
+TWO_CLASSES = Classification(2, "accuracy", weighted=False, even=False)
 SEEDS = st.integers(0, 10**6)
 
 
@@ -36,7 +36,25 @@ def test_wilson_and_mcnemar(first, second):
 
 def test_models_that_never_disagree_have_p_one():
     right = np.array([True, False, True])
-    assert [test.p for test in comparison.paired_tests(dict.fromkeys("abc", right))] == [1, 1, 1]
+    assert [
+        test.p for test in comparison.paired_tests(dict.fromkeys("abc", right), np.arange(3))
+    ] == [1, 1, 1]
+
+
+def test_copies_of_each_row_add_no_evidence():
+    first, second = np.random.default_rng(0).random((2, 50)) < [[0.9], [0.7]]
+    groups = np.repeat(np.arange(50), 4)
+    assert scores.accuracy_interval(first[groups], groups) == pytest.approx(
+        tuple(stats.binomtest(first.sum(), 50).proportion_ci(method="wilson"))
+    )
+    once = comparison.paired_tests({"a": first, "b": second}, np.arange(50))
+    assert comparison.paired_tests({"a": first[groups], "b": second[groups]}, groups) == once
+
+
+def test_the_reliability_chart_shows_a_rare_class_overstated():
+    y = (np.random.default_rng(0).random(2000) < 0.1).astype(int)
+    bins = scores.reliability(y, np.tile([0.6, 0.4], (2000, 1)), watched=1)
+    assert np.mean(bins, axis=0) == pytest.approx([0.4, y.mean(), 200])
 
 
 def test_holm():
@@ -60,7 +78,7 @@ def test_the_score_sheet(seed, classes):
         rng.dirichlet(np.ones(classes), 8)[rng.integers(8, size=90)],
     )
     called = chances.argmax(axis=1)
-    sheet = scores.score_sheet(y, called, np.log(chances), False)
+    sheet = scores.score_sheet(y, np.arange(90), called, np.log(chances), None)
     assert sheet.balanced_accuracy == pytest.approx(metrics.balanced_accuracy_score(y, called))
     assert sheet.macro_f1 == pytest.approx(metrics.f1_score(y, called, average="macro"))
     assert sheet.log_loss == pytest.approx(metrics.log_loss(y, chances))

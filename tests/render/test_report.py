@@ -50,7 +50,13 @@ def odd(tmp_path_factory):
         "label": np.take(ODD_CLASSES, y),
     }
     build(
-        root, QUICK | {"data.path": write_csv(root / "t.csv", columns), "boundary.resolution": 201}
+        root,
+        QUICK
+        | {
+            "data.path": write_csv(root / "t.csv", columns),
+            "boundary.resolution": 201,
+            "report.row_values": True,
+        },
     )
     return root
 
@@ -133,7 +139,7 @@ def test_regions_show_only_the_classes_that_meet_there():
     assert len({tuple(colour) for colour in class_colours(100)}) == 100
     winner = np.where(np.arange(400).reshape(20, 20) % 20 < 10, 0, 25)
     ones = np.ones((20, 20))
-    regions = {"m": Regions(winner, confidence=ones, lead=ones)}
+    regions = {"m": Regions(winner, confidence=ones, lead=ones, score=ones)}
     view = SimpleNamespace(low=[0, 0], high=[1, 1], familiar=ones, regions=regions)
     ax = Figure().subplots()
     maps.regions(

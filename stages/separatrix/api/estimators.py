@@ -13,10 +13,11 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
+from separatrix.api.lazy_calibration import LazyCalibration, never_against
 from separatrix.core.errors import InputError
 from separatrix.core.settings import Common, Section
 from separatrix.models.common.classifier import Classifier
-from separatrix.models.common.family import Family, Rows
+from separatrix.models.common.family import Family, Fit, Rows
 from separatrix.models.mlp.family import MlpFamily
 from separatrix.models.mlp.settings import MlpSettings
 from separatrix.models.perceptron.family import PerceptronFamily
@@ -26,6 +27,7 @@ from separatrix.models.svm.family import SvmFamily
 from separatrix.models.svm.fitted import PairPlanes
 from separatrix.models.svm.settings import SvmSettings
 from separatrix.solvers.runtime import Status
+from separatrix.tasks.probability import softmax
 
 FLOATS = [np.float64, np.float32]
 
@@ -66,11 +68,13 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         self.classes_, codes = np.unique(y, return_inverse=True)
         check_classification_targets(self.classes_ if len(self.classes_) <= 20 else y)
         weight = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
+        self._class_weights = np.ones(len(self.classes_))
         if self.class_weight is not None:
             by_class = compute_class_weight(
                 self.class_weight, classes=self.classes_, y=y, sample_weight=weight
             )
-            weight = weight * np.nan_to_num(by_class, posinf=0)[codes]
+            self._class_weights = np.nan_to_num(by_class, posinf=0)
+            weight = weight * self._class_weights[codes]
         if np.count_nonzero(np.bincount(codes, weight)) < 2:
             raise InputError(
                 "The rows with weight above zero hold one class at most; two are needed."
@@ -81,19 +85,23 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         rows = self._rows(X, y, sample_weight)
         given = self._arguments(rows.x)
         family = self._make_family(given)
-        fit = family.fit(rows, _only_choice(family, rows.x))
+        choice = _only_choice(family, rows.x)
+        fit = family.fit(rows, choice)
         self.model_ = Classifier.plain(fit.scorer, rows.classes)
         self.facts_ = fit.facts.given()
         self.curve_ = msgspec.structs.asdict(fit.curve) if fit.curve else {}
         self.status_ = str(fit.status)
         self.converged_ = fit.status == Status.CONVERGED
         self.n_iter_ = fit.facts.steps
-        self._support = fit.support
+        self._keep(fit, rows, family, choice)
         if not self.converged_ and family.solver != "textbook" and not given.get("epochs"):
             name = type(self).__name__
             message = f"{name} stopped before converging ({fit.status}): {self.facts_}"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self
+
+    def _keep(self, fit: Fit, rows: Rows, family: Family, choice: dict[str, Any]) -> None:
+        """Whatever else an estimator wants of its fit."""
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self)
@@ -112,7 +120,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         return self.classes_[self.model_.predict(x)]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The softmax of the class scores. The pipeline calibrates these; an estimator does not."""
+        """The probabilities that the loss was fitted for; class weights shift them."""
         x = self._checked(X)
         return self.model_.probabilities(x)
 
@@ -231,6 +239,19 @@ class SVM(_Classifier):
             spread = 1.0 if self.kernel == "linear" else x.var(dtype=float)
             given["gamma"] = 1 / (x.shape[1] * spread or 1.0)
         return given
+
+    def _keep(self, fit: Fit, rows: Rows, family: Family, choice: dict[str, Any]) -> None:
+        self._support = fit.support
+        self._calibration = LazyCalibration(family, choice, rows, self._class_weights)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Real frequencies, whatever the class weights. The first call cross-validates the fit."""
+        x = self._checked(X)
+        scores = self.model_.scores(x)
+        logits = self._calibration.get().logits(scores)
+        if self.class_weight is None:
+            logits = never_against(logits, self.model_.decision.choose(scores))
+        return np.asarray(softmax(logits))
 
     @property
     def support_(self) -> np.ndarray:

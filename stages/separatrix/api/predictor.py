@@ -9,18 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from separatrix.assess.familiarity import Familiarity
+from separatrix.api.last_run import Run
 from separatrix.core.errors import InputError
 from separatrix.encoding.encode import Encoded
 from separatrix.encoding.new_rows import NewRows, reading_like
 from separatrix.models.catalogue import MODELS
-from separatrix.models.common.classifier import Classifier, Stored
-from separatrix.models.saved import load_model
+from separatrix.models.common.classifier import Classifier
 from separatrix.reading.read import about, from_frame, table_batches
 from separatrix.reading.table import Table
-from separatrix.records import store
-from separatrix.records.dataset import Schema
-from separatrix.records.findings import Advice
 from separatrix.records.notes import Note
 from separatrix.render.csv_text import csv_cell
 from separatrix.render.notes import sentence
@@ -37,24 +33,23 @@ class Predictor:
     """A trained workspace: its `classes`, its `recommended` model (or None), and `predict`."""
 
     def __init__(self, workspace: str | Path = ".") -> None:
-        self._root = Path(workspace)
-        self._schema = store.load(self._root / store.PREPARED, Schema, "schema")
-        advice = store.load(self._root / store.FINDINGS, Advice, "advice")
-        if advice.fingerprint != self._schema.fingerprint:
-            raise InputError(f"The last run did not finish. Complete it {store.REBUILD}.")
-        self.classes = self._schema.classes
-        self.recipe = self._schema.recipe
-        self.recommended = advice.recommended
-        self.familiarity = store.load(self._root / store.FAMILIARITY, Familiarity)
+        self._run = Run(Path(workspace))
+        self.classes = self._run.schema.classes
+        self.recipe = self._run.schema.recipe
+        self.recommended = self._run.advice.recommended
+        self.familiarity = self._run.familiarity
 
-    def model(self, name: str | None = None) -> Classifier[Any]:
+    def _name(self, name: str | None) -> str:
         name = name or self.recommended
         remedy = f"Name one with --model (or model=): {', '.join(MODELS)}."
         if name is None:
             raise InputError(f"No model beat guessing, so none is recommended. {remedy}")
         if name not in MODELS:
             raise InputError(f"There is no model {name!r}. {remedy}")
-        return load_model(self._root, name, Stored, self._schema.fingerprint).model
+        return name
+
+    def model(self, name: str | None = None) -> Classifier[Any]:
+        return self._run.stored(self._name(name)).model
 
     def encode(self, tables: Iterable[Table]) -> Iterator[Encoded]:
         return NewRows(self.recipe).batches(tables)
@@ -79,7 +74,7 @@ class Predictor:
         import pandas as pd
 
         frame = pd.DataFrame(frame)
-        notes: list[Note] = []
+        notes = self._run.cautions(self._name(model))
         batches = self._answers([from_frame(frame)], self.model(model), notes)
         answers = Answers(*map(np.concatenate, zip(*batches, strict=True)))
         for note in notes:
@@ -91,7 +86,7 @@ class Predictor:
     def write_csv(self, path: Path, out: IO[bytes], model: str | None = None) -> list[str]:
         """Stream predictions for a file of any length; returns notes on rows in doubt."""
         chosen = self.model(model)
-        notes: list[Note] = []
+        notes = self._run.cautions(self._name(model))
         names = pa.array(map(csv_cell, self.classes))
         out.write((",".join(map(csv_cell, self._header())) + "\n").encode())
         with about(path):

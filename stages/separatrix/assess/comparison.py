@@ -48,11 +48,15 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return list(map(float, np.minimum(stepped, 1)[np.argsort(order)]))
 
 
-def paired_tests(right: Mapping[str, np.ndarray]) -> list[PairedTest]:
-    """McNemar's test for each pair of models, given which rows each gets right."""
+def paired_tests(right: Mapping[str, np.ndarray], groups: np.ndarray) -> list[PairedTest]:
+    """McNemar's test for each pair of models, given which rows each gets right.
+
+    A group has one vote, for the model that gets more of its rows right.
+    """
+    hits = {name: np.bincount(groups, mask) for name, mask in right.items()}
 
     def alone(name: str, other: str) -> int:
-        return int(np.sum(right[name] & ~right[other]))
+        return int(np.sum(hits[name] > hits[other]))
 
     pairs = list(combinations(right, 2))
     adjusted = holm([mcnemar(alone(a, b), alone(b, a)) for a, b in pairs])

@@ -4,36 +4,70 @@ from typing import Any
 
 import numpy as np
 
+from separatrix.core.groups import independent_rows
 from separatrix.models.common.classifier import Trained
-from separatrix.records.findings import CrossValidation, FoldFacts
+from separatrix.records.dataset import Part
+from separatrix.records.findings import CrossValidation, FoldFacts, LaterRows
+from separatrix.tasks.calibration import Calibration
+
+CLEARLY = 2.5  # standard errors
 
 
-def fold_facts(trained: Trained[Any], y: np.ndarray) -> FoldFacts:
-    """`y` is for all the training rows."""
+def fold_facts(trained: Trained[Any], train: Part) -> FoldFacts:
     task, folds = trained.task, trained.out_of_fold.folds
-    answer = task.baseline(y)
+    truth = [train.y[rows] for rows in folds.held_rows()]
+    answer = task.baseline(np.concatenate(truth))
+    groups = train.groups[folds.rows]
     return FoldFacts(
-        held_rows=float(folds.held.sum(axis=1).mean()),
-        train_rows=float(folds.train.sum(axis=1).mean()),
-        guessing=[task.score(y[rows], answer) for rows in folds.held_rows()],
+        held_rows=float(np.mean([independent_rows(groups[mask]) for mask in folds.held])),
+        train_rows=float(np.mean([independent_rows(groups[mask]) for mask in folds.train])),
+        guessing=task.fold_scores(truth, [np.full(len(y), answer) for y in truth]),
     )
 
 
-def cross_validate(trained: Trained[Any], y: np.ndarray) -> CrossValidation:
-    task, stored, decision = trained.task, trained.out_of_fold, trained.model.decision
+def cross_validate(trained: Trained[Any], train: Part) -> CrossValidation:
+    """Held-out rows are calibrated and decided as new rows will be."""
+    task, stored, model = trained.task, trained.out_of_fold, trained.model
+    truth = [train.y[rows] for rows in stored.folds.held_rows()]
 
-    def by_fold(scores: list[np.ndarray]) -> list[float]:
-        folds = zip(stored.folds.held_rows(), scores, strict=True)
-        return [task.score(y[rows], decision.choose(each)) for rows, each in folds]
+    def decided(scores: list[np.ndarray], calibration: Calibration) -> list[np.ndarray]:
+        return [model.decision.choose(calibration.logits(each)) for each in scores]
 
-    chosen = by_fold(stored.chosen)
+    def rival(scores: list[np.ndarray] | None) -> list[float] | None:
+        """Another candidate's scores have a scale of their own."""
+        if scores is None:
+            return None
+        calibration = task.calibration(scores, stored.folds, train.y)
+        return task.fold_scores(truth, decided(scores, calibration))
+
+    predicted = decided(stored.chosen, model.calibration)
+    by_fold = task.fold_scores(truth, predicted)
     scored, first = stored.folds.once()
     return CrossValidation(
         # Rounded, so that equal counts of right answers compare equal.
-        score=round(float(np.mean(chosen)), 12),
-        by_fold=chosen,
-        straight=by_fold(stored.straight) if stored.straight else None,
-        curved=by_fold(stored.curved) if stored.curved else None,
-        chance_p=task.chance_p(y[scored], decision.choose(np.concatenate(stored.chosen)[first])),
+        score=round(float(np.mean(by_fold)), 12),
+        by_fold=by_fold,
+        straight=rival(stored.straight),
+        curved=rival(stored.curved),
+        chance_p=task.chance_p(
+            train.y[scored], np.concatenate(predicted)[first], train.groups[scored]
+        ),
         candidates=len(trained.search.tried),
     )
+
+
+def later_rows(
+    trained: Trained[Any], train: Part, usual: CrossValidation, margin: float
+) -> list[LaterRows]:
+    """The date columns by which the latest rows score clearly under the shuffled folds."""
+    task, model, found = trained.task, trained.model, []
+    for forward in trained.out_of_fold.forward:
+        y = train.y[forward.rows]
+        score = task.score(y, model.decision.choose(model.calibration.logits(forward.scores)))
+        # The binomial variance, were these rows like the others.
+        middle = (score + usual.score) / 2
+        companions = len(y) / independent_rows(train.groups[forward.rows])
+        error = np.sqrt(middle * (1 - middle) * np.sum(task.shares(y) ** 2) * companions)
+        if usual.score - score > max(CLEARLY * error, margin):
+            found.append(LaterRows(forward.column, score, len(y)))
+    return found

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from separatrix.assess.comparison import paired_tests
-from separatrix.assess.cross_validation import cross_validate, fold_facts
+from separatrix.assess.cross_validation import cross_validate, fold_facts, later_rows
+from separatrix.assess.drift import class_shift, moved_columns
 from separatrix.assess.importance import linear_weights, permutation_importance
 from separatrix.assess.scores import confusion, guessing, score_sheet
 from separatrix.assess.separability import separability
@@ -32,33 +33,46 @@ def judge_models(
 ) -> Judged:
     train, test = dataset.train, dataset.scored
     first = next(iter(trained.values()))
-    task, folds = first.task, fold_facts(first, train.y)
-    results = {name: cross_validate(each, train.y) for name, each in trained.items()}
+    task, folds = first.task, fold_facts(first, train)
+    results = {name: cross_validate(each, train) for name, each in trained.items()}
     verdict = recommend(results, folds, settings.margin, dataset.facts.split_by is None)
 
+    counts = np.bincount(train.y, minlength=task.classes)
+    # Of two equal classes the second is watched, as a table's yes usually sorts after its no.
+    watched = int(counts[1] <= counts[0]) if task.classes == 2 else None
     sheets, predicted = {}, {}
     for name, each in trained.items():
         logits = each.model.logits(test.x)
         predicted[name] = each.model.decision.choose(logits)
-        sheets[name] = score_sheet(test.y, predicted[name], log_softmax(logits), task.weighted)
+        sheets[name] = score_sheet(
+            test.y, test.groups, predicted[name], log_softmax(logits), watched
+        )
 
     linear = next(each.model for each in trained.values() if isinstance(each.model.scorer, Planes))
     every = len(train.y) // CONFUSION_ROWS + 1
     confused = confusion(train.y[::every], linear.predict(train.x[::every]), task.classes)
     separable, proof = separability(train, dataset.features, confused)
     lead = trained[verdict.lead].model
+    right = {name: guess == test.y for name, guess in predicted.items()}
+    # Rows held out at random are like the others by design.
+    elsewhere = dataset.facts.test_file is not None or dataset.facts.split_by == "time"
     findings = Findings(
         metric=task.metric,
-        weighted=task.weighted,
-        class_rows=np.bincount(train.y, minlength=task.classes).tolist(),
+        decisions={name: each.model.decision.weights for name, each in trained.items()},
+        watched=watched,
+        test_groups=len(np.unique(test.groups)),
+        class_rows=counts.tolist(),
         folds=folds,
         cross_validation=results,
         verdict=verdict,
         scores=sheets,
-        guessing=guessing(test.y, task.baseline(train.y)),
-        paired_tests=paired_tests({name: guess == test.y for name, guess in predicted.items()}),
+        guessing=guessing(test.y, test.groups, task.baseline(test.y)),
+        paired_tests=paired_tests(right, test.groups),
         separability=separable,
         importance=permutation_importance(lead, task, test.x, test.y, dataset.features, seed),
         weights=linear_weights(linear, dataset.features),
+        later_rows=later_rows(trained[verdict.lead], train, results[verdict.lead], settings.margin),
+        moved_columns=moved_columns(train, test, dataset.features) if elsewhere else [],
+        class_shift=class_shift(train, test, task.classes) if elsewhere else None,
     )
     return Judged(findings, proof, predicted)

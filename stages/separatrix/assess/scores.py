@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from separatrix.core.groups import independent_rows
 from separatrix.records.findings import Guessing, Interval, ReliabilityBin, ScoreSheet
 from separatrix.tasks.classification import row_shares
 
@@ -34,18 +35,25 @@ def roc_auc(y: np.ndarray, probabilities: np.ndarray) -> float | None:
 
 
 def reliability(
-    stated: np.ndarray, came_true: np.ndarray, shares: np.ndarray
+    y: np.ndarray, probabilities: np.ndarray, watched: int | None
 ) -> list[ReliabilityBin]:
-    """In bins of about equal size."""
-    count = int(np.clip(len(stated) // 20, 1, 10))
+    """How often a class is the true one, against the probability given to it, in equal bins.
+
+    That class is `watched`, or else each row's most probable.
+    """
+    named = probabilities.argmax(axis=1) if watched is None else np.full(len(y), watched)
+    stated, came_true = probabilities[np.arange(len(y)), named], named == y
+    count = int(np.clip(len(y) // 20, 1, 10))
     return [
-        ReliabilityBin(
-            float(np.average(stated[rows], weights=shares[rows])),
-            float(np.average(came_true[rows], weights=shares[rows])),
-            len(rows),
-        )
+        ReliabilityBin(float(stated[rows].mean()), float(came_true[rows].mean()), len(rows))
         for rows in np.array_split(np.argsort(stated, kind="stable"), count)
     ]
+
+
+def accuracy_interval(right: np.ndarray, groups: np.ndarray) -> Interval:
+    """A group counts as one row, since its rows may be right or wrong together."""
+    evidence = independent_rows(groups)
+    return wilson(right.mean() * evidence, evidence)
 
 
 def _ratios(hits: np.ndarray, totals: np.ndarray) -> list[float | None]:
@@ -53,15 +61,18 @@ def _ratios(hits: np.ndarray, totals: np.ndarray) -> list[float | None]:
 
 
 def score_sheet(
-    y: np.ndarray, predicted: np.ndarray, log_probabilities: np.ndarray, balanced: bool
+    y: np.ndarray,
+    groups: np.ndarray,
+    predicted: np.ndarray,
+    log_probabilities: np.ndarray,
+    watched: int | None,
 ) -> ScoreSheet:
     counts = confusion(y, predicted, log_probabilities.shape[1])
     hits, actual, called = np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)
     involved = actual + called > 0
-    confidence = np.exp(log_probabilities.max(axis=1))
     return ScoreSheet(
         accuracy=float(hits.sum() / len(y)),
-        interval=wilson(int(hits.sum()), len(y)),
+        interval=accuracy_interval(predicted == y, groups),
         balanced_accuracy=float(np.mean(hits[actual > 0] / actual[actual > 0])),
         macro_f1=float(np.mean(2 * hits[involved] / (actual + called)[involved])),
         roc_auc=roc_auc(y, log_probabilities),
@@ -69,15 +80,15 @@ def score_sheet(
         precision=_ratios(hits, called),
         recall=_ratios(hits, actual),
         confusion=counts.tolist(),
-        reliability=reliability(confidence, predicted == y, row_shares(y, balanced)),
+        reliability=reliability(y, np.exp(log_probabilities), watched),
     )
 
 
-def guessing(y: np.ndarray, answer: int) -> Guessing:
+def guessing(y: np.ndarray, groups: np.ndarray, answer: int) -> Guessing:
     right = y == answer
     return Guessing(
         answer,
         accuracy=float(right.mean()),
-        interval=wilson(int(right.sum()), len(y)),
+        interval=accuracy_interval(right, groups),
         balanced_accuracy=float(row_shares(y, True) @ right),
     )

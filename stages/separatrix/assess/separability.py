@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from separatrix.assess.hulls import Overlap, prove
+from separatrix.assess.rule import short_rule
 from separatrix.records.dataset import Part
 from separatrix.records.features import SQUASH_FROM, Feature, spans
 from separatrix.records.findings import (
@@ -64,4 +65,5 @@ def separability(
     # One-hot inputs sum to 1, so each category has one dimension fewer than it has inputs.
     dimensions = x.shape[1] - sum(not feature.numeric for feature in features)
     pair_rows = int(np.sort(counts)[-2:].sum())
-    return Separable(dimensions, pair_rows), SeparatingPlanes(np.array(pairs), np.array(planes))
+    separating = SeparatingPlanes(np.array(pairs), np.array(planes))
+    return Separable(dimensions, pair_rows, short_rule(separating, train, features)), separating

@@ -29,14 +29,15 @@ def choose_surface(
     limit = int(np.clip(FIT_CELLS // x.shape[1], 1000, 20_000))
     x = x[np.random.default_rng(seed).permutation(len(x))[:limit]].astype(float)
     some = x[:2000]
-    scores = [model.logits(some) for model in models]
+    scores = [model.decision.merits(model.logits(some)) for model in models]
+
+    predicted = [model.predict(some) for model in models]
 
     def faithfulness(surface: Surface) -> float:
         """The lowest share, among the models, of rows that keep their prediction on the surface."""
         there = surface.inputs(surface.place(some))
         return min(
-            np.mean(m.predict(there) == m.decision.choose(s))
-            for m, s in zip(models, scores, strict=True)
+            np.mean(m.predict(there) == own) for m, own in zip(models, predicted, strict=True)
         )
 
     logits = [s - s.mean(axis=1, keepdims=True) for s in scores]

@@ -63,14 +63,15 @@ def paint(model: Classifier[Any], x: np.ndarray) -> Regions:
     """The model's answers for one batch of pixels."""
     scores = model.scores(x)
     logits = model.calibration.logits(scores)
-    if model.classes == 2:
-        lead = np.abs(scores[:, 0] - scores[:, 1])
-        confidence = 1 / (1 + np.exp(-model.calibration.scale * lead))
-    else:
-        lead = np.diff(np.partition(scores, -2, axis=1)[:, -2:], axis=1)[:, 0]
-        confidence = softmax(logits).max(axis=1)
-    winner = model.decision.choose(logits).astype(np.min_scalar_type(model.classes))
-    return Regions(winner, confidence.astype(np.float32), lead.astype(np.float32))
+    winner = model.decision.choose(logits)
+    merits = model.decision.merits(logits)
+    runner_up, best = np.partition(merits, -2, axis=1)[:, -2:].T
+    return Regions(
+        winner.astype(np.min_scalar_type(model.classes)),
+        confidence=softmax(merits).max(axis=1).astype(np.float32),
+        lead=(best - runner_up).astype(np.float32),
+        score=scores.max(axis=1).astype(np.float32),
+    )
 
 
 def join_regions(window: Window, parts: Sequence[Regions]) -> Regions:
@@ -78,4 +79,5 @@ def join_regions(window: Window, parts: Sequence[Regions]) -> Regions:
         window.image([part.winner for part in parts]),
         window.image([part.confidence for part in parts]),
         window.image([part.lead for part in parts]),
+        window.image([part.score for part in parts]),
     )

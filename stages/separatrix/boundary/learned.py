@@ -57,12 +57,12 @@ def _train(
     formulas: tuple[Formula, ...],
     blocks: tuple[tuple[int, int], ...],
 ) -> Any:
-    """`formulas` are without their arrays, which `models` has, each with its calibration's scale."""
+    """`formulas` are without their arrays, which `models` has, each with its scale and offsets."""
     centre, unit = scaling
 
     def disagreement(formula: Formula, model: Any, x: Array, wanted: Array) -> Array:
-        arrays, scale = model
-        logits = scale * formula.function(arrays, x, formula.shape).T
+        arrays, scale, offsets = model
+        logits = (scale * formula.function(arrays, x, formula.shape) + offsets).T
         return -jnp.mean(jnp.sum(wanted.T * jax.nn.log_softmax(logits, axis=0), axis=0))
 
     def loss(networks: Any, rows: Array, noise: Array, with_costly: Array) -> Array:
@@ -95,6 +95,12 @@ def _single(tree: Any) -> Any:
     )
 
 
+def _offsets(model: Classifier[Any]) -> np.ndarray:
+    """What calibration and decision add to the scaled scores, in the order of the scorer's outputs."""
+    merits = model.decision.merits(np.array(model.calibration.intercepts))
+    return np.asarray(merits[np.argsort(model.order)])
+
+
 def learn(
     features: Sequence[Feature], x: np.ndarray, models: Sequence[Classifier[Any]], seed: int
 ) -> Surface:
@@ -108,10 +114,19 @@ def learn(
         x = np.concatenate([x, snapped(features, own + jitter)])
     # In the order in which each model has its outputs, which the training loop sees.
     formulas = [model.scorer.formula() for model in models]
+    arrays = [
+        (f.arrays, m.calibration.scale, _offsets(m)) for f, m in zip(formulas, models, strict=True)
+    ]
 
     def view(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """What the encoder sees, and the answers to keep: probabilities pushed toward the winner."""
-        scores = np.stack([m.calibration.scale * m.scorer.scores(x) for m in models], axis=1)
+        scores = np.stack(
+            [
+                scale * m.scorer.scores(x) + offsets
+                for m, (_, scale, offsets) in zip(models, arrays, strict=True)
+            ],
+            axis=1,
+        )
         wanted = softmax(20 * scores)
         return np.hstack([(x - centre) / unit, 3 * wanted.reshape(len(x), -1)]), wanted
 
@@ -134,7 +149,6 @@ def learn(
     blocks = tuple(
         (s.start, s.stop) for f, s in zip(features, spans(features), strict=True) if not f.numeric
     )
-    arrays = [(f.arrays, m.calibration.scale) for f, m in zip(formulas, models, strict=True)]
     arguments = _single((start, (seen, wanted), (centre, unit), arrays, plan))
     bare = tuple(formula._replace(arrays=None) for formula in formulas)
     encoder, decoder = on_host(_train(*arguments, formulas=bare, blocks=blocks))

@@ -69,11 +69,14 @@ def on_cells(recipe: Recipe, encoded: Encoded, rows: np.ndarray) -> Iterator[Not
 
 def on_giveaways(columns: Mapping[str, Column], train: np.ndarray, y: np.ndarray) -> Iterator[Note]:
     every = len(train) // 5000 + 1
-    for name, column in columns.items():
-        if column.kind == "text":
-            continue
-        if neighbour_agreement(column.values[train[::every]], y[::every]) >= 0.95:
-            yield notes.Giveaway(name, dated=column.kind == "date")
+    names = [
+        name
+        for name, column in columns.items()
+        if column.kind != "text"
+        and neighbour_agreement(column.values[train[::every]], y[::every]) >= 0.95
+    ]
+    if names:
+        yield notes.Giveaway(names, dated=any(columns[name].kind == "date" for name in names))
 
 
 def on_classes(classes: list[str], train: Part, test: Part | None) -> Iterator[Note]:

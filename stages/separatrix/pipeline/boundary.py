@@ -11,6 +11,7 @@ from separatrix.assess.settings import VerdictSettings
 from separatrix.boundary.maps import make_maps
 from separatrix.boundary.settings import BoundarySettings
 from separatrix.core.progress import progress
+from separatrix.core.settings import Common, Params
 from separatrix.models.catalogue import MODELS
 from separatrix.models.common.classifier import Trained
 from separatrix.models.saved import load_model
@@ -29,24 +30,30 @@ class Mapped(NamedTuple):
 def judge_and_map(
     dataset: Dataset,
     trained: Mapping[str, Trained[Any]],
-    verdict: VerdictSettings,
-    boundary: BoundarySettings,
-    seed: int,
+    params: Params,
 ) -> Mapped:
+    verdict, boundary = params.read(VerdictSettings), params.read(BoundarySettings)
+    seed = params.read(Common).seed
     with progress("scoring"):
         judged = judge_models(dataset, trained, verdict, seed)
         familiarity = fit_familiarity(dataset.train.x, dataset.features, seed)
     with progress("mapping"):
         maps = make_maps(dataset, trained, judged, familiarity, boundary, seed)
-    advice = Advice(dataset.schema.fingerprint, judged.findings.verdict.recommended)
+    advice = Advice(
+        dataset.schema.fingerprint,
+        judged.findings.verdict.recommended,
+        stamps={name: each.stamp for name, each in trained.items()},
+        params={key: value for key, value in params.given.items() if key != boundary.KEY},
+        table=dataset.facts.file,
+    )
     return Mapped(Assessment(advice, judged.findings, judged.proof), familiarity, maps)
 
 
-def map_and_save(verdict: VerdictSettings, boundary: BoundarySettings, seed: int) -> None:
+def map_and_save(params: Params) -> None:
     dataset = store.load(store.PREPARED, Dataset)
     fingerprint = dataset.schema.fingerprint
     trained = {name: load_model(Path(), name, Trained, fingerprint) for name in MODELS}
-    mapped = judge_and_map(dataset, trained, verdict, boundary, seed)
+    mapped = judge_and_map(dataset, trained, params)
     store.save(store.FAMILIARITY, mapped.familiarity)
     store.save(store.MAPS, mapped.maps)
     store.save(store.FINDINGS, mapped.assessment, unprefixed="proof")

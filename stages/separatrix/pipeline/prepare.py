@@ -47,7 +47,7 @@ def reading_for(data: DataSettings) -> Reading:
 
 
 def _stamp(path: Path) -> FileStamp:
-    return FileStamp(path.name, sha256(path))
+    return FileStamp(path.name, sha256(path), path.stat().st_size)
 
 
 def _unlabelled_rows(table: Table, y: np.ndarray) -> int:
@@ -78,7 +78,13 @@ def _require_a_column(selection: Selection, label: str) -> None:
         )
 
 
-def _part(encoded: Encoded, y: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> Part:
+def _part(
+    encoded: Encoded,
+    y: np.ndarray,
+    rows: np.ndarray,
+    groups: np.ndarray,
+    times: dict[str, np.ndarray],
+) -> Part:
     x = np.empty((len(rows), encoded.x.shape[1]), encoded.x.dtype)
 
     def copy(start: int) -> None:
@@ -86,11 +92,11 @@ def _part(encoded: Encoded, y: np.ndarray, rows: np.ndarray, keys: np.ndarray) -
         x[block] = encoded.x.T[:, rows[block]].T
 
     in_threads(copy, range(0, len(rows), COPIED_ROWS))
-    return Part(x, y[rows].astype(np.int32), (rows + 1).astype(np.int32), keys)
+    return Part(x, y[rows].astype(np.int32), (rows + 1).astype(np.int32), groups, times)
 
 
-def _schema(recipe: Recipe, classes: list[str]) -> Schema:
-    described = msgspec.json.encode([recipe.features, classes])
+def _schema(recipe: Recipe, classes: list[str], file: FileStamp, train: np.ndarray) -> Schema:
+    described = msgspec.json.encode([recipe.features, classes, file]) + train.tobytes()
     return Schema(recipe, classes, hashlib.sha256(described).hexdigest()[:16])
 
 
@@ -149,10 +155,14 @@ def prepare_table(
     said += notes.on_giveaways(columns, train, y[train])
     said += notes.on_spellings(columns, train)
     said += notes.on_cells(recipe, encoded, rows)
-    training = _part(encoded, y, train, keys.values[~held])
-    testing = _part(encoded, y, rows[held], keys.values[held]) if held.any() else None
+    groups = keys.values if keys.by == "group" else rows
+    times = {name: c.values[train] for name, c in columns.items() if c.kind == "date"}
+    if keys.by == "time" and keys.column:
+        times = {keys.column: keys.values[~held]}
+    training = _part(encoded, y, train, groups[~held], times)
+    testing = _part(encoded, y, rows[held], groups[held], {}) if held.any() else None
     facts = TableFacts(file, None, len(train), int(held.sum()), keys.by, keys.column, said)
-    return Dataset(_schema(recipe, classes), facts, training, testing)
+    return Dataset(_schema(recipe, classes, file, train), facts, training, testing)
 
 
 def _with_test_file(dataset: Dataset, path: Path) -> Dataset:
@@ -172,7 +182,7 @@ def _with_test_file(dataset: Dataset, path: Path) -> Dataset:
         test_rows=len(rows),
         notes=[*dataset.facts.notes, *map(InTestFile, said)],
     )
-    return msgspec.structs.replace(dataset, facts=facts, test=_part(encoded, y, rows, rows))
+    return msgspec.structs.replace(dataset, facts=facts, test=_part(encoded, y, rows, rows, {}))
 
 
 def _with_closing_notes(dataset: Dataset, data: DataSettings) -> Dataset:

@@ -1,7 +1,9 @@
 """A training stage: search on folds, refit on all the training rows, and calibrate."""
 
+import hashlib
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from separatrix.core.progress import progress
@@ -10,12 +12,15 @@ from separatrix.models.common.classifier import Classifier, Trained
 from separatrix.models.common.family import Family, Rows
 from separatrix.records import store
 from separatrix.records.dataset import TrainingTable
-from separatrix.records.training import Folds, OutOfFold, Search
-from separatrix.search.folds import make_folds
+from separatrix.records.training import Folds, Forward, OutOfFold, Search
+from separatrix.search.folds import latest_rows, make_folds
 from separatrix.search.race import SAMPLE, Candidate, Race
 from separatrix.search.runner import runner
 from separatrix.search.settings import SearchSettings
+from separatrix.search.trials import Job
+from separatrix.tasks.calibration import Calibration
 from separatrix.tasks.classification import Classification
+from separatrix.tasks.decision import Decision
 
 SAMPLE_FROM_ROWS = 4000
 
@@ -33,7 +38,9 @@ def _masks(
     return train, held
 
 
-def _out_of_fold(race: Race, best: Candidate, folds: Folds, order: np.ndarray) -> OutOfFold:
+def _out_of_fold(
+    race: Race, best: Candidate, folds: Folds, order: np.ndarray, forward: list[Forward]
+) -> OutOfFold:
     numbers = range(len(folds.held))
 
     def scores(candidate: Candidate) -> list[np.ndarray]:
@@ -45,7 +52,32 @@ def _out_of_fold(race: Race, best: Candidate, folds: Folds, order: np.ndarray) -
         scores(best),
         scores(straight) if straight else None,
         scores(curved) if curved else None,
+        forward,
     )
+
+
+def _forward(
+    race: Race, best: Candidate, table: TrainingTable, folds: Folds, order: np.ndarray
+) -> list[Forward]:
+    """One more fit for each date column, to see whether the scores hold on later rows."""
+    if table.facts.split_by == "time":
+        return []
+    jobs = {
+        column: Job(race.family, [best.choice], *masks)
+        for column, times in table.train.times.items()
+        if (masks := latest_rows(times[folds.rows], race.y))
+    }
+    outcomes = zip(jobs.items(), race.run(list(jobs.values())), strict=True)
+    return [
+        Forward(column, folds.rows[job.held], trial.scores[:, order])
+        for (column, job), (trial,) in outcomes
+        if trial
+    ]
+
+
+def _textbook_decision(calibration: Calibration) -> Decision:
+    """Undoes the intercepts, so that the method predicts as it does in the book."""
+    return Decision(np.exp(-np.array(calibration.intercepts)).tolist())
 
 
 def train(
@@ -64,13 +96,14 @@ def train(
     with progress(f"{family.name} search", "fits") as count, runner(searched, count) as run:
         race = Race(family, searched.y, *_masks(folds, searched.y, rng), task, run)
         best = race.winner(family.grids(searched.x))
+        forward = _forward(race, best, table, folds, order)
     with progress(f"{family.name} fit on {len(y):,} rows"), np.errstate(all="ignore"):
         fit = family.fit(rows, best.choice)
 
-    out_of_fold = _out_of_fold(race, best, folds, order)
-    scored, first = folds.once()
-    scores = np.concatenate(out_of_fold.chosen)[first]
-    calibration = task.calibration(scores, table.train.y[scored], rows.weight[scored])
+    out_of_fold = _out_of_fold(race, best, folds, order, forward)
+    calibration = task.calibration(out_of_fold.chosen, folds, table.train.y)
+    textbook = family.solver == "textbook"
+    decision = _textbook_decision(calibration) if textbook else task.decision(table.train.y)
     search = Search(
         solver=family.solver,
         choice=best.choice,
@@ -82,7 +115,9 @@ def train(
     )
     return Trained(
         fingerprint=table.schema.fingerprint,
-        model=Classifier(fit.scorer, order.tolist(), calibration, task.decision()),
+        stamp=hashlib.sha256(msgspec.json.encode([search, calibration, decision])).hexdigest()[:16],
+        model=Classifier(fit.scorer, order.tolist(), calibration, decision),
+        overstates_rare=False,
         task=task,
         search=search,
         out_of_fold=out_of_fold,

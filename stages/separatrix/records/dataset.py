@@ -18,7 +18,8 @@ class Part(Record, frozen=True):
     x: np.ndarray  # rows × inputs
     y: np.ndarray  # places in `Schema.classes`
     row: np.ndarray  # 1-based numbers among the file's data rows
-    keys: np.ndarray  # each row's group or time
+    groups: np.ndarray  # rows with the same number are not independent evidence
+    times: dict[str, np.ndarray]  # by the column of `split.time`, or else by a few date columns
 
 
 class Schema(Record, frozen=True):
@@ -26,12 +27,13 @@ class Schema(Record, frozen=True):
 
     recipe: Recipe
     classes: list[str]
-    fingerprint: str  # models carry it, so that one is never used with another table's encoding
+    fingerprint: str  # models carry it, so that one is never used with other rows or encoding
 
 
 class FileStamp(Record, frozen=True):
     name: str
     sha256: str
+    size: int  # bytes
 
 
 class TableFacts(Record, frozen=True):

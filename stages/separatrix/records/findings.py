@@ -1,9 +1,10 @@
 """Everything that the report states in numbers."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from separatrix.records.dataset import FileStamp
 from separatrix.records.record import Kind, Record
 
 Outcome = Literal["better", "worse", "practically the same", "cannot tell"]
@@ -30,7 +31,7 @@ class CrossValidation(Record, frozen=True):
 class FoldFacts(Record, frozen=True):
     """What the models' folds have in common."""
 
-    held_rows: float  # on average
+    held_rows: float  # on average, with a group counting as one
     train_rows: float
     guessing: list[float]  # the baseline's score on each
 
@@ -81,11 +82,11 @@ class ScoreSheet(Record, frozen=True):
     precision: list[float | None]  # by class
     recall: list[float | None]
     confusion: list[list[int]]  # true classes by predicted classes
-    reliability: list[ReliabilityBin]
+    reliability: list[ReliabilityBin]  # of `Findings.watched`'s probability, or else the highest
 
 
 class Guessing(Record, frozen=True):
-    """Always answering with one class, on the test rows."""
+    """Always answering with the test rows' largest class."""
 
     answer: int
     accuracy: float
@@ -96,14 +97,26 @@ class Guessing(Record, frozen=True):
 class PairedTest(Record, frozen=True):
     first: str
     second: str
-    only_first_right: int
+    only_first_right: int  # rows; or groups, each for the model that gets more of it right
     only_second_right: int
     p: float
+
+
+class Rule(Kind, frozen=True):
+    """A row is of class `answer` exactly when its weighted columns add up to more than `level`.
+
+    The numbers are already rounded, to as few digits as keep that true.
+    """
+
+    answer: int
+    weights: dict[str, float]
+    level: float
 
 
 class Separable(Kind, frozen=True):
     dimensions: int
     pair_rows: int  # in the largest pair of classes
+    rule: Rule | None  # for two classes and a few plain numbers
 
 
 class Overlapping(Kind, frozen=True):
@@ -148,9 +161,27 @@ class InputWeights(Record, frozen=True):
     by_class: list[float]
 
 
+class LaterRows(Record, frozen=True):
+    """The score on the latest training rows by a date, when it is clearly under the folds'."""
+
+    column: str
+    score: float
+    rows: int
+
+
+class ClassShift(Record, frozen=True):
+    """The class whose share differs most between two sets of rows."""
+
+    index: int
+    before: float
+    after: float
+
+
 class Findings(Record, frozen=True):
     metric: str
-    weighted: bool  # whether classes were weighted equally in training
+    decisions: dict[str, list[float]]  # each model's weights on the classes' probabilities
+    watched: int | None  # of two classes, the rarer
+    test_groups: int  # as many as the scored rows, unless some belong together
     class_rows: list[int]  # in training
     folds: FoldFacts
     cross_validation: dict[str, CrossValidation]
@@ -161,6 +192,9 @@ class Findings(Record, frozen=True):
     separability: Separability
     importance: list[Importance]
     weights: list[InputWeights]
+    later_rows: list[LaterRows]  # for the leading model
+    moved_columns: list[str]  # between the training rows and a test file or later rows
+    class_shift: ClassShift | None
 
 
 class Advice(Record, frozen=True):
@@ -168,6 +202,10 @@ class Advice(Record, frozen=True):
 
     fingerprint: str  # of the schema
     recommended: str | None
+    stamps: dict[str, str]  # of the models that were judged
+    params: dict[str, Any]  # the part of params.yaml that they follow from
+    table: FileStamp | None
+    overstates_rare: bool = False  # only in format 1, whose calibration had no intercepts
 
 
 class Assessment(Record, frozen=True):

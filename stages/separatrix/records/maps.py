@@ -35,8 +35,9 @@ class Regions(Record, frozen=True):
     """One model's answers, pixel by pixel."""
 
     winner: np.ndarray
-    confidence: np.ndarray  # the winner's probability
-    lead: np.ndarray  # in score; zero on a boundary
+    confidence: np.ndarray  # the winner's share of the weighted probabilities
+    lead: np.ndarray  # the winner's, in the decision; zero on a boundary
+    score: np.ndarray  # the highest before calibration; an SVM's margin lies where it is 1
 
 
 class View(Record, frozen=True):

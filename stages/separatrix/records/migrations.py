@@ -12,6 +12,8 @@ import numpy as np
 Facts = dict[str, Any]
 Arrays = Mapping[str, np.ndarray]
 
+RARE_BELOW = 0.4  # of an average class's rows
+
 
 def _dialect(stored: list[Any]) -> Facts:
     return dict(zip(("decimal", "day_first"), stored, strict=True))
@@ -25,8 +27,9 @@ def _table(facts: Facts) -> Facts:
         "dialects": {name: _dialect(dialect) for name, dialect in stored["dialects"].items()},
     }
     schema = {"recipe": recipe, "classes": facts["classes"], "fingerprint": facts["encoding"]}
-    train = {name: f"train/{name}" for name in ("x", "y", "row", "keys")}
-    return {"schema": schema, "train": train}
+    train = {name: f"train/{name}" for name in ("x", "y", "row")}
+    train |= {"groups": "train/row"}
+    return {"schema": schema, "train": train | {"times": {}}}
 
 
 def _kernel_machine(degree: int, arrays: Arrays) -> Facts:
@@ -49,17 +52,31 @@ def _scorer(form: Facts, arrays: Arrays) -> Facts:
 
 
 def _model(facts: Facts, arrays: Arrays) -> Facts:
+    classes = facts["form"]["classes"]
     model = {
         "scorer": _scorer(facts["form"], arrays),
         "order": facts["order"],
-        "calibration": {"scale": facts["sharpness"]},
-        "decision": {"weights": [1.0] * facts["form"]["classes"]},
+        "calibration": {"scale": facts["sharpness"], "intercepts": [0.0] * classes},
+        "decision": {"weights": [1.0] * classes},
     }
-    return {"fingerprint": facts["encoding"], "model": model}
+    return {
+        "fingerprint": facts["encoding"],
+        "stamp": "",
+        "model": model,
+        "overstates_rare": facts["weighted"],
+    }
 
 
 def _findings(facts: Facts) -> Facts:
-    advice = {"fingerprint": facts["encoding"], "recommended": facts["verdict"]["recommended"]}
+    counts = facts["class_rows"]
+    advice = {
+        "fingerprint": facts["encoding"],
+        "recommended": facts["verdict"]["recommended"],
+        "stamps": {},
+        "params": {},
+        "table": None,
+        "overstates_rare": min(counts) < RARE_BELOW * sum(counts) / len(counts),
+    }
     return {"advice": advice}
 
 

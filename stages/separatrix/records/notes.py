@@ -133,10 +133,10 @@ class Respelled(Kind, frozen=True):
 
 
 class Giveaway(Kind, frozen=True):
-    """A column that alone all but tells the label."""
+    """Columns that each alone all but tell the label."""
 
-    column: str
-    dated: bool
+    columns: list[str]
+    dated: bool  # whether one is a date
 
 
 class StrayText(Kind, frozen=True):
@@ -180,6 +180,20 @@ class Unscaled(Kind, frozen=True):
     pass
 
 
+class ParamsChanged(Kind, frozen=True):
+    """Since the models were trained."""
+
+    keys: list[str]
+
+
+class TableChanged(Kind, frozen=True):
+    name: str
+
+
+class OverstatesRare(Kind, frozen=True):
+    """The probabilities of a workspace in format 1."""
+
+
 class InTestFile(Kind, frozen=True):
     note: "Note"
 
@@ -216,5 +230,8 @@ Note = (
     | Duplicates
     | NothingHeldOut
     | Unscaled
+    | ParamsChanged
+    | TableChanged
+    | OverstatesRare
     | InTestFile
 )

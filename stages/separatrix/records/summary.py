@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from separatrix.records.dataset import TableFacts
 from separatrix.records.findings import Findings
 from separatrix.records.maps import ViewFacts
-from separatrix.records.record import Kind, Record
+from separatrix.records.record import Record
 from separatrix.records.training import Search
 
 
@@ -16,20 +16,6 @@ class LossPoint(NamedTuple):
     step: int
     loss: float
     accuracy: float
-
-
-class Rule(Kind, frozen=True):
-    """A row is of class `answer` exactly when its weighted columns add up to more than `level`."""
-
-    answer: int
-    weights: dict[str, float]
-    level: float
-
-
-class MeetingRows(Kind, frozen=True):
-    """For two classes, the numbers of rows whose weighted averages are one point."""
-
-    rows: dict[int, list[int]]
 
 
 class MapFacts(Record, frozen=True):
@@ -54,7 +40,9 @@ class Summary(Record, frozen=True):
     searches: dict[str, Search]
     losses: dict[str, list[LossPoint]]
     findings: Findings
-    proof: Rule | MeetingRows | None  # None if there is none, or it is too long to print
+    meeting_rows: dict[
+        int, list[int]
+    ]  # for two classes, rows whose weighted averages are one point
     maps: MapFacts
     figures: list[str]
     settings: dict[str, Setting]

@@ -77,6 +77,14 @@ class Folds(Record, frozen=True):
         return np.unique(np.concatenate(self.held_rows()), return_index=True)
 
 
+class Forward(Record, frozen=True):
+    """Class scores for the latest training rows, from a fit on the earlier ones."""
+
+    column: str
+    rows: np.ndarray  # places among the training rows
+    scores: np.ndarray
+
+
 class OutOfFold(Record, frozen=True):
     """Class scores for each fold's held-out rows, from a fit that did not see them."""
 
@@ -84,6 +92,7 @@ class OutOfFold(Record, frozen=True):
     chosen: list[np.ndarray]
     straight: list[np.ndarray] | None  # of the best candidate with straight boundaries
     curved: list[np.ndarray] | None
+    forward: list[Forward]  # of the chosen setting, for each date column
 
 
 class History(Record, frozen=True):

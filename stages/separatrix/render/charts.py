@@ -47,10 +47,11 @@ def accuracy(findings: Findings) -> Figure:
     return figure
 
 
-def reliability(findings: Findings) -> Figure:
+def reliability(findings: Findings, classes: Sequence[str]) -> Figure:
     figure, ax = _chart("Are the probabilities honest?")
     ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.7, linestyle="dashed")
-    lowest = 1.0
+    named = "the likeliest class" if findings.watched is None else short(classes[findings.watched])
+    lowest, highest = 1.0, 0.0
     for i, (name, sheet) in enumerate(findings.scores.items()):
         stated, right, _ = np.array(sheet.reliability).T
         ax.plot(
@@ -63,12 +64,14 @@ def reliability(findings: Findings) -> Figure:
             label=MODELS[name].title,
         )
         lowest = min(lowest, stated.min(), right.min())
-    limits = (np.floor(lowest * 10 - 0.5) / 10, 1.03)
+        highest = max(highest, stated.max(), right.max())
+    room = 0.05 * max(highest - lowest, 0.2)
+    limits = (lowest - room, highest + room)
     ax.set(
         xlim=limits,
         ylim=limits,
-        xlabel="probability given to the predicted class",
-        ylabel="share right",
+        xlabel=f"probability given to {named}",
+        ylabel="share that really are",
     )
     ax.legend(loc="lower right")
     return figure

@@ -135,8 +135,7 @@ def regions(ax: Any, sheet: Sheet, model: str, margins: bool) -> None:
             ax, sheet, np.where(winner == c, lead, -lead), [0], linewidths=1.1 if count < 7 else 0.6
         )
     if margins:
-        # A margin of 1 is a lead of 2 over the other class.
-        _contour(ax, sheet, lead, [2], linewidths=0.6, linestyles="dashed")
+        _contour(ax, sheet, painted.score, [1], linewidths=0.6, linestyles="dashed")
     if count > 6:
         _name_regions(ax, sheet, winner, confidence)
 

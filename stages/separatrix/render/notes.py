@@ -24,6 +24,7 @@ ASIDES: dict[Aside, str] = {
     "footnotes": "Lines of text below the table",
 }
 COLUMNS_NAMED = 200
+RERUN = "These answers are from before that; `separatrix run` brings them up to date."
 
 
 def _zones_differ(note: notes.ZonesDiffer) -> str:
@@ -37,9 +38,10 @@ def _zones_differ(note: notes.ZonesDiffer) -> str:
 
 
 def _giveaway(note: notes.Giveaway) -> str:
+    verb, which = ("alone predicts", "it") if len(note.columns) == 1 else ("each predict", "one")
     text = (
-        f"{quoted(note.column)} alone predicts the label almost perfectly. If it would not be known "
-        "in time for a real prediction, add it to data.drop."
+        f"{listing(note.columns, COLUMNS_NAMED)} {verb} the label almost perfectly. If {which} would not "
+        "be known in time for a real prediction, add it to data.drop."
     )
     if note.dated:
         text += " To predict later rows from earlier ones, set split.time."
@@ -156,6 +158,15 @@ def sentence(note: Note) -> str:
         case notes.Unscaled():
             return (
                 "The columns are not scaled (data.scale is none), so results depend on their units."
+            )
+        case notes.ParamsChanged(keys):
+            return f"params.yaml has changed since training ({', '.join(keys)}). {RERUN}"
+        case notes.TableChanged(name):
+            return f"{quoted(name)} has changed since training. {RERUN}"
+        case notes.OverstatesRare():
+            return (
+                "This workspace is from an earlier release, whose probabilities can overstate a rare "
+                "class. For real frequencies, run `separatrix upgrade` and then `separatrix run`."
             )
         case notes.InTestFile(inner):
             return f"In the test file: {sentence(inner)}"

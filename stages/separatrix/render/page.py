@@ -61,6 +61,8 @@ def _values(results: Results) -> tuple[list[dict[str, Any]], int]:
 
     Values are rebuilt from the models' inputs, so a column that was left out cannot appear.
     """
+    if not results.settings.row_values:
+        return [], 0
     rows, features = results.rows, results.table.features
     own = [
         (f, span) for f, span in zip(features, spans(features), strict=True) if f.name == f.column

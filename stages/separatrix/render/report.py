@@ -55,7 +55,7 @@ def _figures(results: Results) -> Iterator[tuple[str, Figure]]:
     if proof and [(feature.numeric, feature.width) for feature in features] == [(True, 1)] * 2:
         yield "proof", map_figures.proof(sheet, features, proof)
     yield "accuracy", charts.accuracy(findings)
-    yield "reliability", charts.reliability(findings)
+    yield "reliability", charts.reliability(findings, results.table.classes)
     title = f"{MODELS[findings.verdict.lead].title}: what it relies on"
     yield "importance", charts.importance(findings.importance, title)
 

@@ -1,21 +1,18 @@
 """Everything that the report is made from, and its summary."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from separatrix.records.dataset import Described
-from separatrix.records.features import Feature
-from separatrix.records.findings import Assessment, CommonPoint, Overlapping, SeparatingPlanes
+from separatrix.records.findings import Assessment, CommonPoint, Overlapping
 from separatrix.records.maps import Maps, ShownRows, View
-from separatrix.records.summary import LossPoint, MapFacts, MeetingRows, Rule, Setting, Summary
+from separatrix.records.summary import LossPoint, MapFacts, Setting, Summary
 from separatrix.records.training import History, LossCurve
 from separatrix.render.maps import Sheet
 from separatrix.render.settings import ReportSettings
-
-RULE_COLUMNS = 6
 
 
 @dataclass(frozen=True)
@@ -35,23 +32,11 @@ class Results:
         return Sheet(view, self.table.classes, self.rows.y, self.rows.held)
 
 
-def _rule(proof: SeparatingPlanes, features: Sequence[Feature]) -> Rule | None:
-    """For two classes and a few plain numbers, their plane in the table's own units."""
-    plain = all(feature.kind == "number" and not feature.flagged for feature in features)
-    if len(proof.planes) > 1 or len(features) > RULE_COLUMNS or not plain:
-        return None
-    (plane,) = proof.planes
-    weights = plane[:-1] / [feature.spread for feature in features]
-    level = weights @ [feature.centre for feature in features] - plane[-1]
-    by_name = {feature.name: float(w) for feature, w in zip(features, weights, strict=True)}
-    return Rule(int(proof.pairs[0, 0]), by_name, float(level))
-
-
-def _printable_proof(results: Results) -> Rule | MeetingRows | None:
-    proof, found = results.assessment.proof, results.assessment.findings.separability
+def _meeting_rows(assessment: Assessment) -> dict[int, list[int]]:
+    proof, found = assessment.proof, assessment.findings.separability
     if isinstance(proof, CommonPoint) and isinstance(found, Overlapping):
-        return MeetingRows({c: sorted(proof.rows[proof.y == c].tolist()) for c in found.pair})
-    return _rule(proof, results.table.features) if isinstance(proof, SeparatingPlanes) else None
+        return {c: sorted(proof.rows[proof.y == c].tolist()) for c in found.pair}
+    return {}
 
 
 def _losses(curve: LossCurve) -> list[LossPoint]:
@@ -71,7 +56,7 @@ def summarise(results: Results, figures: list[str], settings: dict[str, Setting]
         searches={name: history.search for name, history in results.histories.items()},
         losses={name: _losses(c) for name, c in curves.items() if isinstance(c, LossCurve)},
         findings=results.assessment.findings,
-        proof=_printable_proof(results),
+        meeting_rows=_meeting_rows(results.assessment),
         maps=MapFacts(
             map=maps.map.facts,
             slice=maps.slice.facts if maps.slice else None,

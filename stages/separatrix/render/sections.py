@@ -8,9 +8,9 @@ import numpy as np
 
 from separatrix.core.errors import listing, quoted
 from separatrix.models.catalogue import MODELS
-from separatrix.records.findings import InputWeights, PairedTest, Separable
+from separatrix.records.findings import InputWeights, PairedTest, Rule, Separable
 from separatrix.records.maps import Axis
-from separatrix.records.summary import MeetingRows, Rule, Summary
+from separatrix.records.summary import Summary
 from separatrix.records.training import Tried
 from separatrix.render.document import Block, Bullets, Grid, Heading, Paragraph, Pictures, Replay
 from separatrix.render.notes import sentence
@@ -79,25 +79,31 @@ def _map_caption(summary: Summary) -> str:
     return text
 
 
+def _rule(rule: Rule) -> str:
+    def in_full(number: float) -> str:
+        return repr(number).removesuffix(".0")
+
+    terms = (
+        f"{'−' if w < 0 else '+'} {in_full(abs(w))} × {name}" for name, w in rule.weights.items()
+    )
+    return f"{' '.join(terms).removeprefix('+ ')} > {in_full(rule.level)}"
+
+
 def _proof(summary: Summary) -> str:
-    proof, classes = summary.proof, summary.classes
-    if isinstance(proof, MeetingRows):
+    found, classes = summary.findings.separability, summary.classes
+    if summary.meeting_rows:
         first, second = (
             f"{quoted(classes[c])} rows " + listing(rows, 12).replace("'", "")
-            for c, rows in proof.rows.items()
+            for c, rows in summary.meeting_rows.items()
         )
         return (
             f"The proof that no line will do: a weighted average of {first} "
             f"equals a weighted average of {second}."
         )
-    if isinstance(proof, Rule):
-        terms = (
-            f"{'−' if w < 0 else '+'} {abs(w):.5g} × {name}" for name, w in proof.weights.items()
-        )
-        rule = f"{' '.join(terms).removeprefix('+ ')} > {proof.level:.5g}"
-        answer = quoted(classes[proof.answer])
-        return f"The proof: a training row is {answer} exactly when {rule} (rounded)."
-    if isinstance(summary.findings.separability, Separable):
+    if isinstance(found, Separable) and found.rule:
+        answer = quoted(classes[found.rule.answer])
+        return f"The proof: a training row is {answer} exactly when {_rule(found.rule)}."
+    if isinstance(found, Separable):
         return "The separating hyperplanes are kept in data/boundary/findings.npz."
     return "No proof was found."
 
@@ -168,13 +174,16 @@ def _scores(summary: Summary) -> Iterator[Block]:
     )
     if findings.scores[findings.verdict.lead].roc_auc is None:
         text += " ROC AUC is undefined, because those rows are all of one class."
-    if findings.weighted:
-        text += " Classes were weighted equally, so probabilities are as if all classes were equally common."
+    if findings.test_groups < np.sum(findings.scores[findings.verdict.lead].confusion):
+        text += (
+            f" Those rows come in {findings.test_groups:,} groups, and the intervals and the "
+            "comparisons of pairs count groups, not rows."
+        )
     yield Paragraph(text)
     yield Pictures(
         {
             "accuracy": "Accuracy with intervals",
-            "reliability": "Stated probability against share right",
+            "reliability": "Stated probability against real frequency",
         }
     )
     yield Grid(

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from separatrix.core.rules import NULL, TEXT, whole
+from separatrix.core.rules import FLAG, NULL, TEXT, whole
 from separatrix.core.settings import About, Section
 
 
@@ -13,3 +13,6 @@ class ReportSettings(Section, frozen=True):
     max_points: Annotated[
         int, About(whole(10, 3000), "rows drawn on a map; larger tables are sampled")
     ] = 1000
+    row_values: Annotated[
+        bool, About(FLAG, "put the drawn rows' values in the page, and so in git")
+    ] = False

@@ -5,11 +5,14 @@ import numpy as np
 from separatrix.core.errors import listing, quoted
 from separatrix.models.catalogue import MODELS
 from separatrix.records.findings import Comparison, Separable, Undecided
-from separatrix.records.notes import Giveaway, Unscaled
+from separatrix.records.notes import Unscaled
 from separatrix.records.summary import Summary
+from separatrix.render.cautions import cautions_on
 from separatrix.render.document import Paragraph
-from separatrix.render.notes import sentence
 from separatrix.render.wording import interval, metric_name, points, scored_on
+from separatrix.tasks.decision import Decision
+
+REAL_FREQUENCIES = "The probabilities themselves are real frequencies."
 
 
 def _too_easy(found: Separable) -> str:
@@ -67,9 +70,8 @@ def _curve(summary: Summary) -> Paragraph:
 
 def _no_choice(summary: Summary) -> Paragraph:
     findings, best = summary.findings, summary.findings.verdict.best
-    largest = quoted(summary.classes[findings.guessing.answer])
     text = (
-        f"Nothing reliably beats always guessing the largest class, {largest}. Guessing has a "
+        f"Nothing reliably beats always guessing the largest class. Guessing has a "
         f"cross-validated {metric_name(findings.metric)} of {findings.verdict.guessing:.1%}; "
         f"the best model has {findings.cross_validation[best].score:.1%}, which on "
         f"{summary.searches[best].rows:,} rows is too small a lead or could be luck."
@@ -114,7 +116,10 @@ def _quality(summary: Summary) -> Paragraph:
         f"right for {sheet.accuracy:.1%} (95% interval {interval(sheet.interval)}); always guessing "
         f"{quoted(classes[guess.answer])} gets {guess.accuracy:.1%}."
     )
-    if findings.metric == "balanced_accuracy":
+    absent = [name for name, recall in zip(classes, sheet.recall, strict=True) if recall is None]
+    if len(absent) == len(classes) - 1:
+        text += f" None of those rows is {listing(absent)}, so they say little."
+    elif findings.metric == "balanced_accuracy":
         text += (
             f" The search aimed at balanced accuracy, in which each class counts equally: "
             f"{sheet.balanced_accuracy:.1%} here, against {guess.balanced_accuracy:.1%} for guessing."
@@ -130,17 +135,30 @@ def _quality(summary: Summary) -> Paragraph:
     return Paragraph(text, "How good is it?")
 
 
-def _cautions(summary: Summary) -> list[str]:
-    cautions = [sentence(note) for note in summary.table.notes if isinstance(note, Giveaway)][:2]
-    return cautions + [
-        f"The fit of {MODELS[name].phrase} did not converge ({search.status})."
-        for name, search in summary.searches.items()
-        if search.status != "converged"
-    ]
+def _decision(summary: Summary) -> str:
+    """Empty when the prediction is simply the most probable class."""
+    findings = summary.findings
+    decision = Decision(findings.decisions[findings.verdict.lead])
+    if len(set(decision.weights)) == 1:
+        return ""
+    if findings.watched is not None:
+        threshold = decision.threshold if findings.watched else 1 - decision.threshold
+        name = quoted(summary.classes[findings.watched])
+        return f"It says {name} above {100 * threshold:.2g}% probability. {REAL_FREQUENCIES}"
+    weights = np.array(decision.weights) / min(decision.weights)
+    factors = ", ".join(
+        f"{quoted(n)} {w:,.1f}" for n, w in zip(summary.classes, weights, strict=True)
+    )
+    return (
+        f"It multiplies each class's probability by a factor, and predicts the highest: {factors}. "
+        f"{REAL_FREQUENCIES}"
+    )
 
 
 def verdict(summary: Summary) -> list[Paragraph]:
     blocks = [_line(summary), _curve(summary), _choice(summary), _quality(summary)]
-    if cautions := _cautions(summary):
+    if rule := _decision(summary):
+        blocks.append(Paragraph(rule, "How does it decide?"))
+    if cautions := list(cautions_on(summary)):
         blocks.append(Paragraph(" ".join(cautions), "Take care."))
     return blocks

@@ -9,6 +9,7 @@ from separatrix.records.training import Folds
 from separatrix.search.settings import SearchSettings
 
 SEARCH_CELLS = 15_000_000  # a very wide table is searched on fewer rows
+FORWARD_ROWS = 20  # the fewest that are worth scoring
 REPEATED_UP_TO = 1000  # rows
 
 
@@ -21,7 +22,7 @@ def _forward(times: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _dealt(
-    y: np.ndarray, groups: np.ndarray | None, settings: SearchSettings, rng: np.random.Generator
+    y: np.ndarray, groups: np.ndarray, settings: SearchSettings, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     repeats = settings.repeats
     if not isinstance(repeats, int):
@@ -37,14 +38,25 @@ def make_folds(
 ) -> Folds:
     limit = min(settings.max_rows, max(SEARCH_CELLS // train.x.shape[1], 2000))
     rows = sample(train.y, limit, rng)
-    y, keys = train.y[rows], train.keys[rows]
     if by == "time":
-        fitted, held = _forward(keys, settings.folds)
+        (times,) = train.times.values()
+        fitted, held = _forward(times[rows], settings.folds)
     else:
-        fitted, held = _dealt(y, keys if by else None, settings, rng)
+        fitted, held = _dealt(train.y[rows], train.groups[rows], settings, rng)
     usable = fitted.any(axis=1) & held.any(axis=1)
     if usable.sum() < 2:
         raise InputError(
-            f"The training rows have too few {by or 'row'}s to cross-validate. Check split.{by}."
+            f"The training rows have too few {by or 'independent row'}s to cross-validate. "
+            "Add rows, or check the split section of params.yaml."
         )
     return Folds(rows, fitted[usable], held[usable])
+
+
+def latest_rows(times: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+    """Masks of the rows to fit on and of the latest fifth, or None if those would say nothing."""
+    if np.isnan(times).all():
+        return None
+    cut = np.nanquantile(times, 0.8, method="lower")
+    earlier, latest = times <= cut, times > cut
+    enough = latest.sum() >= FORWARD_ROWS and len(np.unique(y[earlier])) > 1
+    return (earlier, latest) if enough else None

@@ -1,10 +1,13 @@
 """Classification as a task: its target, loss, metric, baseline, calibration and decision."""
 
+from collections.abc import Sequence
 from math import erfc
 
 import numpy as np
 
+from separatrix.core.groups import independent_rows, likeness
 from separatrix.records.record import Kind
+from separatrix.records.training import Folds
 from separatrix.tasks.calibration import Calibration, fit_calibration
 from separatrix.tasks.decision import Decision
 from separatrix.tasks.probability import log_softmax
@@ -26,6 +29,7 @@ class Classification(Kind, frozen=True):
     classes: int
     metric: str  # accuracy or balanced_accuracy
     weighted: bool  # whether each class counts equally in the training loss
+    even: bool  # whether it does in the decision
 
     @classmethod
     def for_labels(
@@ -35,9 +39,9 @@ class Classification(Kind, frozen=True):
         if metric == "auto":
             imbalanced = np.bincount(y).max() >= IMBALANCED_FROM * len(y)
             metric = "balanced_accuracy" if imbalanced else "accuracy"
-        if class_weight == "auto":
-            return cls(classes, metric, weighted=metric == "balanced_accuracy")
-        return cls(classes, metric, weighted=class_weight == "balanced")
+        balanced, asked = metric == "balanced_accuracy", class_weight == "balanced"
+        weighted = balanced if class_weight == "auto" else asked
+        return cls(classes, metric, weighted, even=balanced or asked)
 
     @property
     def balanced(self) -> bool:
@@ -62,26 +66,52 @@ class Classification(Kind, frozen=True):
     def score(self, y: np.ndarray, predicted: np.ndarray | int) -> float:
         return float(self.credit(y, predicted).sum())
 
+    def fold_scores(self, y: Sequence[np.ndarray], predicted: Sequence[np.ndarray]) -> list[float]:
+        """A class that a fold lacks counts as it does in the others, or guessing would look good."""
+        if not self.balanced:
+            return list(map(self.score, y, predicted))
+        totals = np.array([np.bincount(truth, minlength=self.classes) for truth in y])
+        hits = np.array(
+            [np.bincount(t, t == p, self.classes) for t, p in zip(y, predicted, strict=True)]
+        )
+        present = totals.any(axis=0)
+        hits, totals = hits[:, present], totals[:, present]
+        overall = hits.sum(axis=0) / totals.sum(axis=0)
+        recalls = np.where(totals > 0, hits / np.maximum(totals, 1), overall)
+        return list(map(float, recalls.mean(axis=1)))
+
     def baseline(self, y: np.ndarray) -> int:
-        """The class to guess. Of equally large ones, the first seen, whatever it is called."""
+        """The best one answer for all these rows. Of equals, the first seen, whatever its name."""
         return int(y[np.bincount(y)[y].argmax()])
 
-    def chance_p(self, y: np.ndarray, predicted: np.ndarray) -> float:
+    def chance_p(self, y: np.ndarray, predicted: np.ndarray, groups: np.ndarray) -> float:
         """One-sided p that cross-validated predictions of random labels agree with them this often.
 
         It is the test of kappa at twice the variance: two close rows in different folds each
-        predict the other, so one lucky pair of labels counts twice.
+        predict the other, so one lucky pair of labels counts twice. The variance grows again by
+        Moulton's factor, so that a group alike in label and in prediction counts as one row.
         """
         actual = np.bincount(y, minlength=self.classes) / len(y)
         called = np.bincount(predicted, minlength=self.classes) / len(y)
         expected = actual @ called
         variance = 2 * (expected + expected**2 - (actual * called) @ (actual + called)) / len(y)
+        companions = len(y) / independent_rows(groups) - 1
+        variance *= 1 + companions * likeness(y, groups) * likeness(predicted, groups)
         excess = np.mean(y == predicted) - expected - 0.5 / len(y)
         return erfc(excess / np.sqrt(2 * variance)) / 2 if variance > 1e-15 else 1.0
 
-    def calibration(self, scores: np.ndarray, y: np.ndarray, weight: np.ndarray) -> Calibration:
-        """From out-of-fold scores."""
-        return fit_calibration(scores, y, weight)
+    def calibration(self, scores: Sequence[np.ndarray], folds: Folds, y: np.ndarray) -> Calibration:
+        """From each fold's held-out scores. `y` is for all the training rows."""
+        scored, first = folds.once()
+        # A search's sample keeps more than its share of a tiny class.
+        sampled = np.bincount(y[folds.rows], minlength=self.classes)
+        stands_for = np.bincount(y, minlength=self.classes) / np.maximum(sampled, 1)
+        weight = stands_for[y[scored]] * len(folds.rows) / len(y)
+        return fit_calibration(np.concatenate(scores)[first], y[scored], weight)
 
-    def decision(self) -> Decision:
-        return Decision.most_probable(self.classes)
+    def decision(self, y: np.ndarray) -> Decision:
+        """To treat classes evenly, predict the one whose probability is most above its share."""
+        if not self.even:
+            return Decision.most_probable(self.classes)
+        counts = np.bincount(y, minlength=self.classes)
+        return Decision(np.where(counts > 0, len(y) / np.maximum(counts, 1), 1.0).tolist())

@@ -14,6 +14,12 @@ class Decision(Record, frozen=True):
     def most_probable(cls, classes: int) -> "Decision":
         return cls([1.0] * classes)
 
+    @property
+    def threshold(self) -> float:
+        """Of two classes, the second is predicted above this probability."""
+        first, second = self.weights
+        return first / (first + second)
+
     def merits(self, logits: np.ndarray) -> np.ndarray:
         """Rows by classes; the highest is predicted, so two are level on a boundary."""
         return np.asarray(logits + np.log(self.weights))

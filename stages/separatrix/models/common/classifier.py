@@ -24,7 +24,8 @@ class Classifier(Record, Generic[Form], frozen=True):
     @classmethod
     def plain(cls, scorer: Form, classes: int) -> "Classifier[Form]":
         """Takes the scores for logits, and predicts the most probable class."""
-        return cls(scorer, list(range(classes)), Calibration(1.0), Decision.most_probable(classes))
+        order = list(range(classes))
+        return cls(scorer, order, Calibration.none(classes), Decision.most_probable(classes))
 
     @property
     def classes(self) -> int:
@@ -54,7 +55,9 @@ class Stored(Record, Generic[Form], frozen=True):
     """The part of a model's file that predictions need."""
 
     fingerprint: str  # of the schema that it was trained on
+    stamp: str  # tells it from the same model of another run
     model: Classifier[Form]
+    overstates_rare: bool  # only in format 1, whose calibration had no intercepts
 
 
 class Trained(Stored[Form], frozen=True):

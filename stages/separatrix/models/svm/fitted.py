@@ -13,6 +13,7 @@ from separatrix.solvers.kernel.kernels import TILE_SUPPORT, Kernel
 # Multiplications past which compiling repays its time, and that of importing JAX.
 COMPILED_FROM = 5e7
 EXACT_COMPILED_FROM = 2e9
+EXP_COST = 40  # multiplications that take as long as one exponential
 
 
 def worst_margins(margins: Any, classes: int) -> Any:
@@ -115,7 +116,7 @@ class KernelMachine(Kind, frozen=True, dict=True):
     @property
     def cost(self) -> int:
         arrays = self.support, self.coef, self.bias, self.centre
-        return sum(array.size for array in arrays) + 41 * len(self.owner) + 2
+        return sum(array.size for array in arrays) + EXP_COST * len(self.owner)
 
     @cached_property
     def tiles(self) -> Tiles:

@@ -1,0 +1,71 @@
+"""What a workspace's last complete run left for predictions, and whether it is still current."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from separatrix.assess.familiarity import Familiarity
+from separatrix.core.errors import InputError
+from separatrix.core.files import sha256
+from separatrix.core.settings import read_params
+from separatrix.models.common.classifier import Stored
+from separatrix.models.saved import load_model
+from separatrix.records import store
+from separatrix.records.dataset import Schema
+from separatrix.records.findings import Advice
+from separatrix.records.notes import Note, OverstatesRare, ParamsChanged, TableChanged
+
+UNFINISHED = f"The last run did not finish, or is still going. Complete it {store.REBUILD}."
+
+
+def _changed_keys(then: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in then.items():
+        current = now.get(key, value)
+        if isinstance(value, Mapping) and isinstance(current, Mapping):
+            yield from (f"{key}.{inner}" for inner in _changed_keys(value, current))
+        elif current != value:
+            yield key
+
+
+class Run:
+    """Every part is checked against the findings, which are written last, so runs never mix."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._models: dict[str, Stored[Any]] = {}
+        self.schema = store.load(root / store.PREPARED, Schema, "schema")
+        self.advice = store.load(root / store.FINDINGS, Advice, "advice")
+        if self.advice.fingerprint != self.schema.fingerprint:
+            raise InputError(UNFINISHED)
+        self.familiarity = store.load(root / store.FAMILIARITY, Familiarity)
+
+    def stored(self, name: str) -> Stored[Any]:
+        if name not in self._models:
+            found = load_model(self._root, name, Stored, self.schema.fingerprint)
+            if found.stamp != self.advice.stamps.get(name, ""):
+                raise InputError(
+                    f"{store.model_path(name)} is not the model that was judged. {UNFINISHED}"
+                )
+            self._models[name] = found
+        return self._models[name]
+
+    def _changes(self) -> Iterator[Note]:
+        trained_on, params = self.advice.table, self._root / "params.yaml"
+        if trained_on is None or not params.is_file():
+            return
+        try:
+            keys = list(_changed_keys(self.advice.params, read_params(params).given))
+        except InputError:
+            keys = ["it is no longer valid YAML"]
+        if keys:
+            yield ParamsChanged(keys)
+        table = self._root / self.advice.params["data"]["path"]
+        if not table.is_file():
+            return
+        if table.stat().st_size != trained_on.size or sha256(table) != trained_on.sha256:
+            yield TableChanged(trained_on.name)
+
+    def cautions(self, name: str) -> list[Note]:
+        """On predictions by this model."""
+        overstates = self.advice.overstates_rare or self.stored(name).overstates_rare
+        return [*self._changes(), *([OverstatesRare()] if overstates else [])]
