@@ -44,7 +44,7 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("file", type=Path, metavar="FILE")
     predict.add_argument("--model", choices=MODELS, help="default: the recommended one")
     command("check", "rebuild in a temporary copy, and compare with the committed report")
-    command("upgrade", "refresh a workspace's library and stages from this installation")
+    command("upgrade", "bring a workspace's library, stages and options up to this installation")
     return parser
 
 

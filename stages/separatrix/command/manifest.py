@@ -9,6 +9,7 @@ from packaging.version import Version
 from separatrix.command import shipping
 from separatrix.core import files
 from separatrix.core.errors import InputError
+from separatrix.pipeline.params import OPTIONS
 
 NAME = ".separatrix.json"
 FORMAT = 2
@@ -23,6 +24,7 @@ class Header(msgspec.Struct):
 
 class Manifest(Header, kw_only=True):
     files: dict[str, str]  # each one's SHA-256, by its path from the workspace
+    options: list[str] = []  # the keys of params.yaml
 
 
 def digest(content: bytes) -> str:
@@ -50,5 +52,5 @@ def install(root: Path, content: dict[str, bytes]) -> None:
         if not (root / name).exists() or (root / name).read_bytes() != data:
             files.write(root / name, data)
     hashes = {name: digest(data) for name, data in content.items()}
-    manifest = Manifest(FORMAT, shipping.release(), files=hashes)
+    manifest = Manifest(FORMAT, shipping.release(), files=hashes, options=list(OPTIONS))
     files.write(root / NAME, msgspec.json.format(msgspec.json.encode(manifest), indent=1) + b"\n")
