@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 import threading
@@ -5,9 +6,12 @@ import time
 
 import pytest
 from support import (
+    QUICK,
     RAW,
     environment,
+    lay_out,
     prepared,
+    run_stages,
     trained,
 )
 
@@ -22,7 +26,7 @@ def cluster(monkeypatch):
 
     with (
         LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as local,
-        Client(local) as client,
+        Client(local, set_as_default=False) as client,
     ):
         command = [
             sys.executable,
@@ -39,7 +43,7 @@ def cluster(monkeypatch):
         ]
         try:
             client.wait_for_workers(2, timeout=60)
-            yield local, workers
+            yield local, workers, client
         finally:
             for worker in workers:
                 worker.kill()
@@ -47,7 +51,7 @@ def cluster(monkeypatch):
 
 
 def test_a_cluster_that_loses_a_worker_makes_the_local_choices(cluster, monkeypatch):
-    local, workers = cluster
+    local, workers, _ = cluster
     dataset = prepared(RAW / "moons.csv")
     expected = trained("svm", dataset).search
 
@@ -61,6 +65,36 @@ def test_a_cluster_that_loses_a_worker_makes_the_local_choices(cluster, monkeypa
     monkeypatch.setenv(SCHEDULER, local.scheduler_address)
     assert trained("svm", dataset).search == expected
     assert workers[0].poll() is not None
+
+
+def wait_until(condition):
+    for _ in range(6000):
+        if condition():
+            return True
+        time.sleep(0.01)
+    return False
+
+
+def test_the_rows_leave_the_cluster_however_the_stage_ends(cluster, tmp_path):
+    local, _, client = cluster
+    run_stages(lay_out(tmp_path, QUICK | {"mlp.epochs": 10**6}), ["prepare"])
+    env = environment(**{SCHEDULER: local.scheduler_address})
+
+    def holders():
+        """How many of the scheduler and the workers have rows."""
+        plugins = client.run(lambda dask_worker: list(dask_worker.plugins)).values()
+        everywhere = [list(local.scheduler.worker_plugins), *plugins]
+        return sum(any(name.startswith("separatrix") for name in names) for names in everywhere)
+
+    command = [sys.executable, "stages/train_perceptron.py"]
+    subprocess.run(command, cwd=tmp_path, env=env, check=True)
+    assert wait_until(lambda: holders() == 0)
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
+        command = [sys.executable, "stages/train_mlp.py"]
+        with subprocess.Popen(command, cwd=tmp_path, env=env) as stage:
+            shared = wait_until(lambda: holders() == 3)
+            stage.send_signal(number)
+        assert shared and wait_until(lambda: holders() == 0)
 
 
 def test_a_scheduler_that_is_gone_is_named(monkeypatch):

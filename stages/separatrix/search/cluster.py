@@ -1,5 +1,6 @@
 """A search's jobs on a Dask cluster. The workers run `run_job`, just as local threads do."""
 
+import asyncio
 import hashlib
 import logging
 import uuid
@@ -21,6 +22,7 @@ except ImportError:
 
 CONNECT_SECONDS = 10
 WORKERLESS_SECONDS = 60
+LATE_ROWS_SECONDS = 60
 
 
 class SharedRows(distributed.WorkerPlugin):
@@ -28,6 +30,26 @@ class SharedRows(distributed.WorkerPlugin):
 
     def __init__(self, rows: Rows) -> None:
         self.rows = rows
+
+
+class Lease(distributed.SchedulerPlugin):
+    """Withdraws the rows when their client goes. A client that is killed could not do so itself."""
+
+    def __init__(self, client: str, plugin: str) -> None:
+        self.client = client
+        self.plugin = plugin
+        self.name = f"{plugin}-lease"
+
+    def remove_client(self, scheduler: distributed.Scheduler, client: str) -> None:
+        if client == self.client:
+            scheduler.loop.add_callback(self._withdraw, scheduler)
+
+    async def _withdraw(self, scheduler: distributed.Scheduler) -> None:
+        if self.plugin not in scheduler.worker_plugins:
+            await asyncio.sleep(LATE_ROWS_SECONDS)  # they may be on their way still
+        if self.plugin in scheduler.worker_plugins:
+            await scheduler.unregister_worker_plugin(None, self.plugin)
+        scheduler.remove_plugin(self.name)
 
 
 def code_digest() -> str:
@@ -61,15 +83,16 @@ def cluster_runner(address: str, rows: Rows, count: Callable[[int], object]) -> 
 
     def run(jobs: list[Job]) -> list[Outcome]:
         futures = [client.submit(_on_worker, plugin, digest, job, pure=False) for job in jobs]
-        while not all(future.done() for future in futures):
+        while waiting := [future for future in futures if not future.done()]:
             client.wait_for_workers(1, timeout=WORKERLESS_SECONDS)
             with suppress(TimeoutError):
-                distributed.wait(futures, timeout=2)
+                waiting[0].exception(timeout=2)  # returns as soon as it is done
         count(sum(len(job.choices) for job in jobs))
         return [future.result() for future in futures]
 
     with client:
         try:
+            client.register_plugin(Lease(client.id, plugin))
             client.register_plugin(SharedRows(rows), name=plugin)
             yield run
         except ImportError:
@@ -78,7 +101,3 @@ def cluster_runner(address: str, rows: Rows, count: Callable[[int], object]) -> 
             raise failure("it has no workers") from None
         except (OSError, distributed.KilledWorker, distributed.CancelledError):
             raise failure("its scheduler or workers were lost") from None
-        finally:
-            with suppress(OSError, ValueError, distributed.CancelledError):
-                if client.status == "running":
-                    client.unregister_worker_plugin(plugin)
