@@ -9,12 +9,15 @@ from jax import Array, lax
 from separatrix.core.threads import in_threads
 from separatrix.models.common.scorer import Formula
 from separatrix.solvers.kernel.kernels import TILE_ROWS, Kernel
+from separatrix.solvers.products import weighted_rows
 from separatrix.solvers.runtime import compiled, on_device, pad
 
 
-def add_up(part: Callable[[Any], Array], slots: Array, count: Any, total: Array) -> Array:
+def add_up(
+    part: Callable[[Any], tuple[Array, Array]], slots: Array, count: Any, total: Array
+) -> Array:
     def add(i: Array, total: Array) -> Array:
-        row = lax.dynamic_index_in_dim(total, slots[i], keepdims=False) + part(i)
+        row = lax.dynamic_index_in_dim(total, slots[i], keepdims=False) + weighted_rows(*part(i))
         return lax.dynamic_update_index_in_dim(total, row, slots[i], 0)
 
     return lax.fori_loop(0, count, add, total)

@@ -71,13 +71,13 @@ class Tiles(NamedTuple):
 class TileShape(NamedTuple):
     classes: int
     degree: int
-    # (part, slots, count, total) -> total, with part(i) added to total[slots[i]] for i < count
+    # (part, slots, count, total) -> total, adding the product of part(i) to total[slots[i]]
     add_up: Callable[..., Any]
 
 
 def _add_up(part: Callable[[int], Any], slots: Any, count: int, total: Any) -> Any:
     for i in range(count):
-        total[slots[i]] += part(i)
+        total[slots[i]] += np.matmul(*part(i))
     return total
 
 
@@ -86,7 +86,7 @@ def tile_scores(tiles: Tiles, x: Any, shape: TileShape) -> Any:
     x = x - tiles.centre
     # Classes × other classes × rows: what each class's vectors add to each of its pairs.
     sums = shape.add_up(
-        lambda i: tiles.coef[i] @ kernel.matrix(tiles.support[i], x),
+        lambda i: (tiles.coef[i], kernel.matrix(tiles.support[i], x)),
         tiles.owner,
         len(tiles.owner) if tiles.used is None else tiles.used,
         x.__array_namespace__().zeros((classes, classes - 1, len(x)), dtype=x.dtype),
