@@ -186,6 +186,11 @@ def sh(root, *command, ok=True, **env):
     return result
 
 
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new, 1))
+
+
 def commit(root):
     sh(root, "git", "add", "--all")
     sh(root, "git", "commit", "--message", "Save")

@@ -3,20 +3,22 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from separatrix.command.difference import Difference, table
 from separatrix.command.dvc import dvc, must_succeed
-from separatrix.command.tolerances import Difference, compare_reports
 from separatrix.core.errors import InputError
 from separatrix.core.settings import read_yaml
 from separatrix.encoding.settings import DataSettings
 from separatrix.pipeline.params import load_params
 
 COPIED = ("dvc.yaml", "dvc.lock", "params.yaml", ".dvcignore", "stages", "reports")
-SHOWN = 15
+COMPARER = "separatrix.command.compare"
 
 
 def _copy(root: Path, scratch: Path) -> Path:
@@ -86,28 +88,45 @@ def _changed_params(
             yield Difference(f"params.yaml: {key}.{name}", str(old.get(name)), str(new.get(name)))
 
 
+def _compare(root: Path, copy: Path, exact: bool) -> list[Difference]:
+    """By the workspace's own library, whose records and wording may not be this installation's."""
+    command = [sys.executable, "-m", COMPARER, str(root / "reports"), str(copy / "reports")]
+    result = subprocess.run(
+        [*command, json.dumps(exact)],
+        cwd=copy,
+        env=os.environ | {"PYTHONPATH": "stages"},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    return [Difference(*cells) for cells in json.loads(must_succeed(result))]
+
+
+def _conclude(differences: list[Difference], how: str) -> int:
+    if not differences:
+        print(f"The report reproduces, {how}.")
+        return 0
+    print(table(differences))
+    print(
+        f"Differences, {how}: {len(differences)}. "
+        "Run `dvc repro --force`, and commit dvc.lock and reports/."
+    )
+    return 1
+
+
 def check(root: Path) -> int:
     root = root.resolve()
+    if not root.joinpath("stages", *COMPARER.split(".")).with_suffix(".py").is_file():
+        raise InputError(
+            "this workspace is from an earlier release. "
+            "Run `separatrix upgrade` and `separatrix run`, and then check it."
+        )
     with tempfile.TemporaryDirectory() as scratch:
         copy = _copy(root, Path(scratch))
         lock = read_yaml(copy / "dvc.lock")
-        differences = list(dict.fromkeys(_stale(copy, lock)))
-        if not differences:
-            must_succeed(dvc(copy, "repro", "--force", quiet=True))
-            exact = _built(read_yaml(copy / "dvc.lock")) == _built(lock)
-            differences = list(compare_reports(root / "reports", copy / "reports", exact))
-    if not differences:
-        print(
-            f"The report reproduces, {'from identical models' if exact else 'within the tolerances'}."
-        )
-        return 0
-    rows = [
-        ("What", "Committed", "Now"),
-        *([cell[:70] for cell in row] for row in differences[:SHOWN]),
-    ]
-    widths = [max(len(row[i]) for row in rows) for i in range(3)]
-    print("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
-    print(
-        f"Differences: {len(differences)}. Run `dvc repro --force`, and commit dvc.lock and reports/."
-    )
-    return 1
+        if stale := list(dict.fromkeys(_stale(copy, lock))):
+            return _conclude(stale, "against dvc.lock")
+        must_succeed(dvc(copy, "repro", "--force", quiet=True))
+        exact = _built(read_yaml(copy / "dvc.lock")) == _built(lock)
+        how = "from identical models" if exact else "allowing for another machine's rounding"
+        return _conclude(_compare(root, copy, exact), how)

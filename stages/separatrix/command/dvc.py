@@ -13,7 +13,7 @@ import psutil
 
 from separatrix.core.errors import InputError
 
-GRACE_SECONDS = 20  # for a stage to clean up, which on a cluster takes a round trip
+GRACE_SECONDS = 5
 
 
 @contextmanager

@@ -107,6 +107,18 @@ def _hover(results: Results, boxes: Mapping[str, Sequence[float]]) -> dict[str, 
     }
 
 
+def fill(blocks: Sequence[Block], addresses: Mapping[str, str], data: Mapping[str, Any]) -> str:
+    """The template, with an address for each image and the data for its script."""
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment.get_template("page.html").render(
+        blocks=[(type(block).__name__, block) for block in blocks], images=addresses, data=data
+    )
+
+
 def page(
     blocks: Sequence[Block],
     results: Results,
@@ -114,13 +126,4 @@ def page(
     boxes: Mapping[str, Sequence[float]],
 ) -> str:
     """`boxes` holds, for each map with rows on it, where its axes lie in the image."""
-    loader = jinja2.FileSystemLoader(Path(__file__).parent)
-    environment = jinja2.Environment(
-        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return environment.get_template("page.html").render(
-        blocks=[(type(block).__name__, block) for block in blocks],
-        images=_embedded(images),
-        data=_hover(results, boxes) | {"replay": _replay(results)},
-    )
+    return fill(blocks, _embedded(images), _hover(results, boxes) | {"replay": _replay(results)})

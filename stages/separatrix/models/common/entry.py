@@ -16,3 +16,4 @@ class Entry(NamedTuple):
     phrase: str  # in a sentence
     colour: str
     complexity: int  # between models that do as well as each other, the lower is recommended
+    convex: bool = False  # its fit has one optimum, so that every machine arrives at much the same

@@ -30,5 +30,10 @@ class PerceptronSettings(Section, frozen=True):
 
 
 ENTRY = Entry(
-    PerceptronSettings, title="Perceptron", phrase="the perceptron", colour="#882255", complexity=1
+    PerceptronSettings,
+    title="Perceptron",
+    phrase="the perceptron",
+    colour="#882255",
+    complexity=1,
+    convex=True,
 )

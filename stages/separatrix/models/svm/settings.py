@@ -44,4 +44,6 @@ class SvmSettings(Section, frozen=True):
     textbook_epochs: Annotated[int, About(whole(1, 10**7), "textbook solver: epochs")] = 99_999
 
 
-ENTRY = Entry(SvmSettings, title="SVM", phrase="the SVM", colour="#332288", complexity=2)
+ENTRY = Entry(
+    SvmSettings, title="SVM", phrase="the SVM", colour="#332288", complexity=2, convex=True
+)
