@@ -125,6 +125,12 @@ def test_the_low_rank_svm_is_declared(tmp_path):
     )
 
 
+def test_an_imbalanced_table_is_judged_by_balanced_accuracy(tmp_path):
+    found, text = on(tmp_path, *blobs(1000, 2, weights=[0.95], flip_y=0), **{"svm.C": 0.1})
+    assert min(found[name]["test_balanced_accuracy"] for name in MODELS) > 0.8
+    assert "aimed at balanced accuracy" in text
+
+
 @needs_shared
 def test_a_real_imbalanced_spreadsheet(tmp_path):
     found, text = build(

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn.datasets import load_wine, make_moons
+from sklearn.datasets import load_digits, load_wine, make_moons
 from sklearn.linear_model import LogisticRegression
 from support import (
     FAMILIES,
@@ -122,6 +122,15 @@ def test_wine_needs_no_rescaling_and_has_no_clear_winner(tmp_path):
         verdict = verdict_on(dataset, result)
         assert {each.outcome for each in verdict.against.values()} == {"cannot tell"}
         assert verdict.recommended == "perceptron" and accuracy(result["svm"], dataset) > 0.9
+
+
+def test_the_search_finds_its_scale_on_unscaled_digits(tmp_path):
+    x, y = load_digits(return_X_y=True)
+    test = table_of(tmp_path / "test.csv", x[1::3], y[1::3])
+    path = table_of(tmp_path / "t.csv", x[::3], y[::3])
+    dataset = prepared(path, test=str(test), scale="none")
+    result = trained("svm", dataset, search={"repeats": 1}, svm={"kernel": "rbf"})
+    assert dataset.train.x.max() == 16 and accuracy(result, dataset) >= 0.96
 
 
 @needs_shared

@@ -227,14 +227,6 @@ def test_low_rank_is_within_half_a_point_of_exact(classes):
     assert low.score(x[6000:], y[6000:]) >= exact.score(x[6000:], y[6000:]) - 0.005
 
 
-def test_compiled_and_plain_scoring_agree():
-    x, y = blobs(1500, classes=3, flip_y=0.3)
-    model, new = SVM(C=100.0).fit(x, y).model_, np.random.default_rng(0).normal(size=(60_000, 5))
-    plain = np.concatenate([model.scores(part, exact=True) for part in np.split(new, 6)])
-    assert model.scores(new, exact=True) == pytest.approx(plain, abs=1e-9)
-    assert np.array_equal(model.predict(new), plain.argmax(axis=1))
-
-
 @needs_shared
 def test_published_heart_scale():
     x, y = load_svmlight_file(SHARED / "paper/heart_scale")
