@@ -21,7 +21,7 @@ TOTAL = (
 )
 FOOT_ROWS = 20
 SUBTOTALS_UP_TO = 100_000  # rows
-MAX_TOTALS = 2000
+MAX_TOTALS = 500
 
 
 def _rows_as_text(table: Table, rows: np.ndarray) -> list[tuple[str, ...]]:
@@ -96,7 +96,7 @@ def _marked_as_totals(table: Table) -> np.ndarray:
             texts = cells.text(column[start:])
             marked |= cells.matching(texts, TOTAL) & (cells.array(pc.utf8_length(texts)) < 40)
     rows = start + np.flatnonzero(marked)
-    return rows if len(rows) <= min(MAX_TOTALS, table.rows / 2) else rows[:0]
+    return rows if len(rows) <= MAX_TOTALS else rows[:0]
 
 
 def _last_row_towers(table: Table) -> bool:
@@ -133,7 +133,12 @@ def _totals(table: Table) -> Iterator[int]:
         agreeing = sum(
             any(_sums_up(values[at], values[start:at], named) for start in (section, 0))
             # The rows of earlier batches are gone, but their total exceeds this batch's.
-            or (table.first_row > 1 and named and values[at] > np.nansum(values[:at]) > 0)
+            or (
+                table.first_row > 1
+                and named
+                and at == last
+                and values[at] > np.nansum(values[:at]) > 0
+            )
             for values in given
         )
         if agreeing >= max(len(given) / 2, 1 if named else 2):

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from separatrix.core.errors import Ambiguous
 from separatrix.reading import cells
-from separatrix.reading.durations import clock_readings, compound, in_seconds
-from separatrix.reading.units import BARE, CLOCK, KNOWN_UNITS, SECONDS, unit_name
+from separatrix.reading.durations import Measures, clock_readings, compounds, in_seconds
+from separatrix.reading.units import BARE, KNOWN_UNITS, SECONDS, unit_name
 from separatrix.reading.values import CURRENCY
 
 EXPONENT = r"(?:[eE][-+]?\d+)?"
@@ -176,28 +176,29 @@ def _decimals(texts: Any, parts: Parts, decimal: str | None) -> np.ndarray:
     return values
 
 
-def _parsed(texts: Any, decimal: str | None) -> Quantities:
+def _with_suffixes(texts: Any, decimal: str | None) -> Measures:
     parts = _parts(texts)
     different, suffix = cells.distinct(parts.suffix)
     suffixes = different.to_pylist()
     scale = np.array([MULTIPLIERS.get(word, 1.0) for word in suffixes])[suffix]
-    values = _decimals(texts, parts, decimal) * scale
-    names = [BARE if word in MULTIPLIERS else unit_name(word) for word in suffixes]
-    units = np.array(names, object)[suffix]
+    units = [BARE if word in MULTIPLIERS else unit_name(word) for word in suffixes]
     # 3G and 4T are more often names than grams and tonnes.
-    named = [not re.fullmatch("[A-Z]", word) for word in suffixes]
-    sure = np.array([name in KNOWN_UNITS for name in names], bool) & np.array(named, bool)
-    doubtful = parts.bounded | (scale != 1) | ~sure[suffix]
+    known = [
+        unit in KNOWN_UNITS and not re.fullmatch("[A-Z]", word)
+        for unit, word in zip(units, suffixes, strict=True)
+    ]
+    return Measures(
+        values=_decimals(texts, parts, decimal) * scale,
+        units=np.array(units, object)[suffix],
+        doubtful=parts.bounded | (scale != 1) | ~np.array(known, bool)[suffix],
+    )
 
-    rest = np.flatnonzero(np.isnan(values))
-    seconds, fields = clock_readings(texts.take(rest))
-    values[rest] = seconds
-    units[rest] = np.where(fields == 2, CLOCK, SECONDS)
-    doubtful[rest] = fields == 2
-    rest = np.flatnonzero(np.isnan(values) & cells.matching(texts, r"^.{0,2}\d\D{1,9}\d|^P?T?\d"))
-    for at, cell in zip(rest, texts.take(rest).to_pylist(), strict=True):
-        values[at], units[at] = compound(cell)
 
+def _parsed(texts: Any, decimal: str | None) -> Quantities:
+    values, units, doubtful = _with_suffixes(texts, decimal)
+    for reader in (clock_readings, compounds):
+        rest = np.flatnonzero(np.isnan(values))
+        values[rest], units[rest], doubtful[rest] = reader(texts.take(rest))
     unread = np.isnan(values)
     units[unread] = BARE
     used, codes = cells.distinct(pa.array(units, pa.string()))

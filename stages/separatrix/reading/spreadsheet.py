@@ -1,13 +1,15 @@
 """Workbooks: xlsx, xlsb, xls and ods."""
 
 import zipfile
-from contextlib import suppress
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+from xml.etree.ElementTree import ParseError
 
 from separatrix.core.errors import InputError, listing, quoted
-from separatrix.reading.layout import find_layout, holds_a_name
+from separatrix.reading import merges
+from separatrix.reading.layout import MAX_TITLES, find_layout, holds_a_name
 from separatrix.reading.limits import PARSED_WHOLE, enforce, enforce_shape
 from separatrix.reading.profile import Cells
 from separatrix.reading.source import HEAD_ROWS, Reading, Source
@@ -15,14 +17,7 @@ from separatrix.reading.typed import as_text, from_values
 from separatrix.records.notes import SheetChosen
 
 # What a zip file holds if it is a workbook.
-PARTS = frozenset({"xl/workbook.xml", "xl/workbook.bin", "content.xml"})
-
-
-class Merge(NamedTuple):
-    """A block of merged cells, by position within the sheet's filled area."""
-
-    rows: range
-    columns: range
+PARTS = frozenset({"xl/workbook.xml", "xl/workbook.bin", merges.ODS_CONTENT})
 
 
 def _head(rows: Any) -> list[Cells]:
@@ -52,58 +47,52 @@ def _sheet_names(book: Any, reading: Reading) -> list[str]:
     return [name for name in visible if name == reading.usual_sheet] or visible
 
 
-def _chosen_sheet(book: Any, reading: Reading) -> Any:
-    def merit(sheet: Any) -> tuple[bool, bool, bool]:
-        head = _head(sheet.iter_rows())[:30] if sheet.height else []
-        named = any(holds_a_name(row, reading.expected) for row in head)
-        return named, sheet.height > 3 and sheet.width > 1, sheet.height > 0
-
-    names = _sheet_names(book, reading)
-    return max((book.get_sheet_by_name(name, load_merged_cells=True) for name in names), key=merit)
+def _merit(sheet: Any, reading: Reading) -> tuple[bool, bool, bool]:
+    """Whether it has an expected name, the size of a table, and anything at all."""
+    head = _head(sheet.iter_rows())[:MAX_TITLES] if sheet.height else []
+    named = any(holds_a_name(row, reading.expected) for row in head)
+    return named, sheet.height > 3 and sheet.width > 1, sheet.height > 0
 
 
-def _merges(sheet: Any) -> list[Merge]:
-    from python_calamine import MergedCellsNotSupported
-
-    top, left = sheet.start or (0, 0)
-    with suppress(MergedCellsNotSupported):  # ods
-        return [
-            Merge(
-                range(first[0] - top, min(last[0] - top + 1, sheet.height)),
-                range(first[1] - left, min(last[1] - left + 1, sheet.width)),
-            )
-            for first, last in sheet.merged_cell_ranges
-            if top <= first[0] < top + sheet.height and left <= first[1] < left + sheet.width
-        ]
-    return []
-
-
-def _filled_rows(sheet: Any) -> list[list[Any]]:
+def _filled_rows(sheet: Any, merged: Iterable[merges.Merge]) -> list[list[Any]]:
     """A merged cell stands for every row that it spans. Across columns it is a heading."""
     rows: list[list[Any]] = sheet.to_python()
-    for merge in _merges(sheet):
-        column = merge.columns.start
-        for row in merge.rows:
-            rows[row][column] = rows[merge.rows.start][column]
+    top, left = sheet.start or (0, 0)
+    for merge in merged:
+        first, column = merge.rows.start - top, merge.column - left
+        if 0 <= first < sheet.height and 0 <= column < sheet.width:
+            for row in rows[first : merge.rows.stop - top]:
+                row[column] = rows[first][column]
     return rows
+
+
+def _parts(path: Path) -> list[str]:
+    """The files within a zipped workbook."""
+    if not zipfile.is_zipfile(path):
+        return []
+    with zipfile.ZipFile(path) as archive:
+        enforce(PARSED_WHOLE, sum(entry.file_size for entry in archive.infolist()))
+        return archive.namelist()
 
 
 def read_spreadsheet(path: Path, reading: Reading) -> Source:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                enforce(PARSED_WHOLE, sum(entry.file_size for entry in archive.infolist()))
+        ods = merges.ODS_CONTENT in _parts(path)
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        sheet = _chosen_sheet(book, reading)
-    except (CalamineError, zipfile.BadZipFile) as error:
+        names = _sheet_names(book, reading)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=not ods) for name in names)
+        sheet = max(sheets, key=lambda sheet: _merit(sheet, reading))
+        enforce_shape(sheet.height, sheet.width)
+        rows = _filled_rows(
+            sheet, merges.in_ods(path, sheet.name) if ods else merges.in_excel(sheet)
+        )
+    except (CalamineError, zipfile.BadZipFile, ParseError) as error:
         raise InputError(
             f"not a readable spreadsheet ({error}). Remove any password, or save it as CSV."
         ) from None
-    enforce_shape(sheet.height, sheet.width)
-    rows = _filled_rows(sheet)
     layout = find_layout(_head(rows), reading.header, reading.expected)
     notes = layout.notes
     if len(book.sheet_names) > 1:

@@ -85,7 +85,11 @@ def sentence(note: Note) -> str:
         case notes.ReadAsText(column, terms, telling):
             read = f"{quoted(column)} is read as text, with {terms:,} terms"
             if telling:
-                return f"{read}, and used as: its length, and how much it reads like each class."
+                return (
+                    f"{read}, and used as: its length, "
+                    "and how much it reads like each class. "
+                    "The maps, and whether a line will do, concern those numbers."
+                )
             return f"{read}. They predict no better than chance, so only its length is used."
         case notes.TellingWords(column, toward, words):
             return (
