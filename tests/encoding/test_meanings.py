@@ -25,6 +25,10 @@ DAYS = pd.date_range("2023-01-14 09:05:07", periods=60, freq="277h")
         ("glucose", [">200", ">300", "100"], "category"),
         ("place", ["1st", "2nd", "3rd"], "category"),
         ("answer", ["I will surely buy it again.", "I would never buy it again."], "category"),
+        ("area", [str(11818 + 7919 * i) for i in range(10)], "category"),
+        ("salary", [str(21000 + 2500 * i) for i in range(10)], "number"),
+        ("revenue_per_day", [str(21000 + 503 * i) for i in range(60)], "number"),
+        ("contact", [f"+44 207 946 {i * 13:03}" for i in range(60)], None),
         ("price", ["15855", "94577", "26753"], "number"),
         ("lines_of_code", ["120", "4500", "88000"], "number"),
         ("padded", [f"{i * 17:05}" for i in range(60)], "number"),
@@ -68,7 +72,7 @@ def test_thousands_points_beside_hundreds(tmp_path):
         read(tmp_path, "rent;label\n600;a\n1.588;b\n")
 
 
-@pytest.mark.parametrize("mark", [-999, 9999, -99.9])
+@pytest.mark.parametrize("mark", [-999, 9999, -99.9, -1])
 def test_a_number_that_stands_for_missing(tmp_path, mark):
     marked = np.where(AT % 7, SIZES, mark)
     assert same(
@@ -77,8 +81,9 @@ def test_a_number_that_stands_for_missing(tmp_path, mark):
     assert shown(with_column(tmp_path, marked, missing=[]), "cell")[0] == str(mark)
 
 
-def test_nines_among_their_like_are_values(tmp_path):
-    assert shown(with_column(tmp_path, np.where(AT % 7, SIZES * 10, 999)), "cell")[0] == "999"
+@pytest.mark.parametrize(("others", "value"), [(SIZES * 10, 999), (AT % 23, -1), (AT % 3 - 1, -1)])
+def test_such_numbers_among_their_like_are_values(tmp_path, others, value):
+    assert shown(with_column(tmp_path, np.where(AT % 7, others, value)), "cell")[0] == str(value)
 
 
 @pytest.mark.parametrize("save", [pd.DataFrame.to_parquet, lambda frame: frame])

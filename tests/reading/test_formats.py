@@ -151,6 +151,12 @@ def test_declared_categories_stay_categories(tmp_path, values, save):
     assert kinds(read(tmp_path, save(frame)))["plan"] == "category"
 
 
+def test_digits_stored_as_text_are_codes(tmp_path):
+    frame = BASE.assign(plan=["10", "25", "70", "10"] * 15)
+    assert kinds(read(tmp_path, frame.to_parquet()))["plan"] == "category"
+    assert kinds(read(tmp_path, frame))["plan"] == "number"
+
+
 def test_parquet_bytes_uuids_and_durations(tmp_path):
     content = parquet(
         colour=[b"red", "grün".encode()] * 15,

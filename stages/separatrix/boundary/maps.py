@@ -32,7 +32,9 @@ def _slice_features(
         x, y = dataset.train.x, dataset.train.y
         ranking = permutation_importance(lead.model, lead.task, x, y, dataset.features, seed)
         ranked = [entry.column for entry in sorted(ranking, key=lambda entry: -entry.loss_rise)]
-        named = list(dict.fromkeys(ranked + names))[:2]
+        # A column with several features, as a text has, is shown by its first.
+        firsts = {feature.column: feature.name for feature in reversed(dataset.features)}
+        named = list(dict.fromkeys([firsts[column] for column in ranked] + names))[:2]
     if not set(named) <= set(names) or named[0] == named[1]:
         raise InputError(f"boundary.slice is {named!r}; allowed: two of {listing(names, 25)}.")
     return [names.index(name) for name in named]

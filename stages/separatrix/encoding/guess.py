@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from separatrix.reading import cells
 from separatrix.reading.dates import moments
+from separatrix.reading.limits import MAX_CATEGORIES
 from separatrix.reading.numbers import Quantities, is_plain, quantities
 from separatrix.reading.spellings import is_missing
 
@@ -15,8 +16,8 @@ CODE_NAME = re.compile(
     r"\b(zip|zipcode|post ?code|postal|plz|postleitzahl|cep|pincode|fips|icd\d*|sku|naics|mcc|code)\b"
 )
 DATE_NAME = re.compile(
-    r"\b(date|datetime|datum|fecha|day|dob|born|birthday|birthdate|timestamp|when|created|joined)\b"
-    r"|\b(at|on)$"
+    r"\b(date|datetime|datum|fecha|dob|born|birthday|birthdate|timestamp|when|created|joined)\b"
+    r"|\b(at|on)$|^day$"
 )
 LETTERED_CODE = re.compile(r"[A-Z]{1,3}\d[\d.]*[A-Z]?|\d[\d.]*[A-Z]")
 PLAIN_NUMBER = r"^[-+]?\d*[.,]?\d*([eE][-+]?\d+)?$"
@@ -34,8 +35,10 @@ def _present(column: Any) -> Any:
 
 
 def _are_day_counts(texts: Any) -> np.ndarray:
-    """Spreadsheet serial numbers from 1954 to 2064, and dates written as 20240131."""
-    return cells.matching(texts, r"^([2-5]\d{4}([.,]\d+)?|(19|20)\d\d[01]\d[0-3]\d)$")
+    """Spreadsheet serial numbers from 1954 to 2064, dates written as 20240131, and Unix times."""
+    return cells.matching(
+        texts, r"^([2-5]\d{4}([.,]\d+)?|(19|20)\d\d[01]\d[0-3]\d|1\d{9}(\d{3})?)$"
+    )
 
 
 def holds_dates(name: str, seen: Any) -> bool:
@@ -54,7 +57,9 @@ def holds_dates(name: str, seen: Any) -> bool:
         return False
     # A spreadsheet turns some dates into serial numbers, and leaves others as text.
     dated = ~np.isnan(moments(texts, day_first=True, middle_year=2000).days)
-    return bool(dated.mean() > 0.8 and (dated & ~counts).mean() > 0.05)
+    others = pc.unique(texts.filter(~dated))
+    mostly = dated.mean() > 0.8 or (len(others) <= 2 and len(pc.unique(texts)) > 12)
+    return bool(mostly and (dated & ~counts).mean() > 0.05)
 
 
 def holds_codes(name: str, seen: Any) -> bool:
@@ -62,18 +67,24 @@ def holds_codes(name: str, seen: Any) -> bool:
     named = bool(CODE_NAME.search(name_words(name)))
     if not (cells.is_written(seen) or (named and cells.is_numeric(seen))):
         return False
-    if not named and not cells.matching(cells.text(seen), r"^0\d\d").any():
+    if not named and not cells.matching(cells.text(seen), r"^0\d\d|^\d{5}$").any():
         return False
     texts = _present(seen)
     different = pc.unique(texts)
     if not len(different) or not cells.matching(different, r"^\d{3,}([.-]\d+)?$").all():
         return False
+    lengths = [len(re.split("[.-]", code)[0]) for code in different.to_pylist()]
     if named:
-        return bool(np.ptp([len(re.split("[.-]", code)[0]) for code in different.to_pylist()]) <= 1)
-    # Quantities that are padded with zeros seldom repeat, or else fill their range.
+        return bool(np.ptp(lengths) <= 1)
     values = np.nan_to_num(quantities(different, "point").values)
-    scattered = len(different) <= 30 or 2 * len(different) < np.ptp(values)
-    return bool(2 * len(different) <= len(texts) and scattered)
+    repeats, spacing = len(texts) / len(values), np.ptp(values) / len(values)
+    if cells.matching(different, "^0").any():
+        # Quantities that are padded with zeros seldom repeat, or else fill their range.
+        return bool(repeats >= 2 and (len(values) <= 30 or spacing > 2))
+    # A few five-digit numbers again and again are postcodes, unless they are round, as prices are.
+    round_share = np.isin(values % 10, (0, 5, 9)).mean()
+    listed = 8 <= len(values) <= MAX_CATEGORIES and repeats >= 5
+    return bool(listed and set(lengths) == {5} and spacing > 20 and round_share < 0.7)
 
 
 def may_hold_numbers(seen: Any) -> bool:

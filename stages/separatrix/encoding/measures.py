@@ -11,7 +11,7 @@ from separatrix.records.recipe import Form
 
 NINES = [10.0**digits - 1 for digits in range(2, 10)]
 OTHER_MARKS = [998, 9998, 999.9, 9999.9, -99.9, -99.99, -999.9, -999.99, -999.25, -9999.9]
-OTHER_MARKS += [-998, -9998, -888, -8888, -777, -32768]
+OTHER_MARKS += [-998, -9998, -888, -8888, -777, -32768, -9, -1]
 SENTINELS = np.array([*NINES, *(-nines for nines in NINES), *OTHER_MARKS])
 SAMPLED_ROWS = 20_000
 
@@ -39,10 +39,12 @@ def _sentinels(values: np.ndarray) -> list[float]:
     if not marked.any() or len(rest) < 10 or not np.ptp(rest):
         return []
     low, high, reach = rest.min(), rest.max(), 2 * np.ptp(rest)
-    floor = 0 if low >= 0 else low - reach
-    return [
-        value for value in np.unique(values[marked]).tolist() if not floor <= value <= high + reach
-    ]
+    # Next to 0, or on a short scale, −1 is a value like the others.
+    floor = -1 if low < 1 or len(np.unique(rest)) <= 12 else 0
+    if low < 0:
+        floor = min(low - reach, -9)
+    found = np.unique(values[marked]).tolist()
+    return [value for value in found if not floor <= value <= high + reach]
 
 
 def _currency(seen: Any) -> str:

@@ -65,8 +65,6 @@ def _groups(column: Column, training: Training) -> np.ndarray:
 
 
 def _parts(training: Training, groups: np.ndarray) -> Iterator[Part]:
-    rng = np.random.default_rng(training.seed)
-    dealt = (deal(training.y, groups, rng).through * PARTS).astype(int)
     earliest = np.ones(len(groups), bool)
     if training.split_by == "time":
         # A row is scored from earlier rows only, except in the first period, which has none.
@@ -74,7 +72,10 @@ def _parts(training: Training, groups: np.ndarray) -> Iterator[Part]:
         period = np.searchsorted(ends, training.keys)
         yield from (Part(period == p, period < p) for p in range(1, PARTS + 1))
         earliest = period == 0
-    yield from (Part(earliest & (dealt == p), earliest & (dealt != p)) for p in range(PARTS))
+    rng = np.random.default_rng(training.seed)
+    dealt = np.full(len(groups), -1)
+    dealt[earliest] = deal(training.y[earliest], groups[earliest], rng).through * PARTS
+    yield from (Part(dealt == p, earliest & (dealt != p)) for p in range(PARTS))
 
 
 def _counts(texts: Sequence[str], word_pairs: bool, characters: bool) -> list[Any]:

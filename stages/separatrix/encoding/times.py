@@ -12,6 +12,7 @@ from separatrix.records.recipe import Form
 
 BIRTH = re.compile(r"birth|\b(born|dob|geburt\w*|naissance|nacimiento)\b")
 LATEST_SHORT_YEAR = 2049
+NEVER = 300_000  # days since 1970; databases write 9999-12-31 for an open end
 
 
 class Cycle(NamedTuple):
@@ -59,7 +60,8 @@ def middle_of_short_years(name: str, seen: Any) -> float:
 def learn_form(found: Moments, train: np.ndarray) -> Form:
     days, offsets = found.days[train], found.offset[train]
     days, offsets = days[~np.isnan(days)], offsets[~np.isnan(offsets)]
-    middle = 1970 + (days.min() + days.max()) / 2 / 365.25 if len(days) else 2000
+    real = days[days < NEVER]
+    middle = 1970 + (real.min() + real.max()) / 2 / 365.25 if len(real) else 2000
     if 2 * len(offsets) <= len(days):
         return Form(zoned=False, middle_year=float(middle))
     zones, counts = np.unique(offsets, return_counts=True)

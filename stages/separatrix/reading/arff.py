@@ -193,4 +193,5 @@ def read_arff(file: TextFile) -> Source:
             weights.add(weight)
     batch = [attribute.column(cells) for attribute, cells in zip(attributes, columns, strict=True)]
     notes = (WeightsIgnored(),) if len(weights) > 1 else ()
-    return Source([attribute.name for attribute in attributes], True, iter([batch]), notes)
+    names = [attribute.name for attribute in attributes]
+    return Source(names, True, iter([batch]), notes, declares_text=True)

@@ -21,7 +21,7 @@ UNIX_STYLE = r"^(\pL{3}) +(\d\d?) (\d\d:\d\d:\d\d.*) (\d{4})$"
 NAME = r"(?P<month>\pL{3,10})\.?"
 YEAR = r"(?P<year>\d{4}|\d\d)"
 ORDINAL = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?"
-TIME = r"(?P<time>|(?:,? +(?:at )?|[T:_])\d\d?[:.]?\d\d.*)$"
+TIME = r"(?P<time>|(?:,? +(?:at )?|[T:_])\d\d?(?:[:.h]?\d\d| ?[AaPp][Mm]).*)$"
 SHORT = rf"^(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)[-/.]{YEAR}{TIME}"
 LAYOUTS = (
     rf"^(?P<year>\d{{4}})[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?(?P<day>\d\d?)[.日일]?{TIME}",
@@ -33,9 +33,9 @@ LAYOUTS = (
     rf"^{NAME}[- ](?P<year>\d{{4}})(?P<day>)(?P<time>)$",
 )
 CLOCK = (
-    r"^(?:,? +(?:at )?|[T:_])(?P<hour>\d\d?)[:.]?(?P<minute>[0-5]\d)"
+    r"^(?:,? +(?:at )?|[T:_])(?P<hour>\d\d?)[:.h]?(?P<minute>[0-5]\d|)"
     r"(?:[:.]?(?P<second>[0-6]\d(?:[.,]\d+)?))? ?(?P<half>[AaPp]\.?[Mm]\.?|) ?"
-    r"(?P<zone>[A-Z]{0,5} ?(?:[-+]\d\d?(?::?\d\d)?)?)(?: ?[(\[].*| [A-Z]{3,4})?$"
+    r"(?P<zone>[A-Z]{0,5} ?(?:[-+]\d\d?(?::?\d\d)?)?)(?: ?[(\[].*| [A-Z]{3,4}| \w+/\S+)?$"
 )
 # How each month begins in English, German, French, Spanish, Italian, Portuguese and Dutch.
 MONTHS = (
@@ -166,7 +166,7 @@ def _parsed(texts: Any, day_first: bool | None, middle_year: float) -> Moments:
     fields = _fields(_tidied(texts), day_first)
     clock = cells.captured(pa.array(fields.time, pa.string()), CLOCK)
     hour = hour_of_day(cells.floats(clock["hour"]), clock["half"])
-    seconds = 3600 * hour + 60 * cells.floats(clock["minute"]) + cells.floats(clock["second"], 0)
+    seconds = 3600 * hour + 60 * cells.floats(clock["minute"], 0) + cells.floats(clock["second"], 0)
     seconds = np.where(fields.time == "", 0, np.where(hour <= 24, seconds, np.nan))
     microseconds = _whole_days(fields, middle_year) * MICROSECONDS + np.round(seconds * 1e6)
     counts = cells.floats(cells.captured(texts, r"^(?P<count>\d+(?:[.,]\d+)?)$")["count"])

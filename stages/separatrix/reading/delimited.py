@@ -11,7 +11,14 @@ import pyarrow as pa
 import pyarrow.csv
 
 from separatrix.core.errors import InputError
-from separatrix.reading.layout import Layout, find_layout, holds_a_name, ragged, usual_width
+from separatrix.reading.layout import (
+    MAX_TITLES,
+    Layout,
+    find_layout,
+    holds_a_name,
+    ragged,
+    usual_width,
+)
 from separatrix.reading.limits import LIMITS, MAX_CLASSES, enforce_shape
 from separatrix.reading.profile import Cells
 from separatrix.reading.source import Batch, Reading, Source, in_parts
@@ -69,9 +76,13 @@ def _separator(head: list[str], reading: Reading) -> str:
         return NO_SEPARATOR  # a table of one column, whose cells may hold any separator
     present = [s for s in SEPARATORS if s == "," or any(s in line for line in head)]
 
-    def merit(separator: str) -> tuple[float, bool]:
+    def merit(separator: str) -> tuple[bool, float, bool]:
         rows = _head(head, separator)
-        return _plausibility(rows), separator == "," and usual_width(rows) < 2
+        width, plausibility = usual_width(rows), _plausibility(rows)
+        headers = (row for row in rows[:MAX_TITLES] if len(row) == width)
+        # Blanks also cut sentences into words, one of which may happen to be a name.
+        named = separator != " " and any(holds_a_name(row, reading.expected) for row in headers)
+        return named and plausibility > 0, plausibility, separator == "," and width < 2
 
     return max(present, key=merit)
 

@@ -23,4 +23,4 @@ def read_frame(frame: Any) -> Source:
     columns = [_column(series) for _, series in frame.items()]
     named = list(frame.columns) != list(range(len(columns)))
     names = [str(name) if named else "" for name in frame.columns]
-    return Source(names, named, iter([columns]))
+    return Source(names, named, iter([columns]), declares_text=True)

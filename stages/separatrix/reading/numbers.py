@@ -24,7 +24,7 @@ MONEY = (
 CURRENCY_SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 PARTS = (
     rf"^(?P<bound>[<>≤≥~≈]=?|) ?(?P<digits>[-+]?[.,]?\d[\d.,]*{EXPONENT})(?P<open>\+?)"
-    r"(?P<unit>| ?[^\d\s.,:;+/()-][^\d\s]{0,11}(?: [^\d\s]{1,8})?[23]?)$"
+    r"(?P<unit>| ?[^\d\s.,:;+/()-][^\d\s]{0,11}(?: [^\d\s]{1,8}|/\d+\pL{1,3})?[23]?)$"
 )
 MULTIPLIERS = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "bn": 1e9, " million": 1e6, " billion": 1e9}
 
@@ -59,6 +59,7 @@ def _parts(texts: Any) -> Parts:
     texts = pc.utf8_normalize(texts, "NFKD")  # full-width digits, and narrow or no-break blanks
     for pattern, replacement in (
         (rf"\s*(?:{MONEY})\s*", ""),
+        (r"^\+\d{1,3} \d.*", ""),  # a telephone number
         (r"^% ?(.*)", r"\1%"),
         (r"(\d)[ '’](\d{3})", r"\1\2"),
         (r"(\d)[ '’](\d{3})", r"\1\2"),  # again, since the groups overlap

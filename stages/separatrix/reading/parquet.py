@@ -33,4 +33,4 @@ def read_parquet(path: Path, reading: Reading) -> Source:
         ]
 
     batches = file.iter_batches(max(BATCH_CELLS // max(len(names), 1), 1))
-    return Source(names, True, map(columns, batches))
+    return Source(names, True, map(columns, batches), declares_text=True)

@@ -25,6 +25,7 @@ from separatrix.reading.spellings import is_missing
 from separatrix.reading.spreadsheet import read_spreadsheet
 from separatrix.reading.table import Table
 from separatrix.reading.text_file import survey
+from separatrix.reading.typed import with_codes_declared
 from separatrix.records.notes import Decoded
 
 LABEL_NAMES = ("label", "class", "target", "y")
@@ -93,6 +94,8 @@ def _table(source: Source, batch: Batch) -> Table:
     names = unique_names(source.names)
     written = zip(map(tidy_name, source.names), names, strict=True)
     repeats = tuple((name, unique) for name, unique in written if name and name != unique)
+    if source.declares_text:
+        batch = list(map(with_codes_declared, batch))
     columns = dict(zip(names, batch or [pa.array([], pa.string())] * len(names), strict=True))
     return Table(columns, source.named, source.notes, source.sparse, repeats=repeats)
 

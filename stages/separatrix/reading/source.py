@@ -35,6 +35,7 @@ class Source(NamedTuple):
     notes: tuple[Note, ...] = ()
     sparse: bool = False  # columns past the last one named are zero
     free_form: bool = False  # whether headers, totals and footnotes can stand among the rows
+    declares_text: bool = False  # whether a column of text was stored as such on purpose
 
 
 def in_parts(rows: Iterable[Row], width: int) -> Iterator[list[Row]]:

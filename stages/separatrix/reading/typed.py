@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from separatrix.reading.cells import MIXED
+from separatrix.reading.cells import MIXED, matching
+from separatrix.reading.limits import MAX_CATEGORIES
 
 EXACT_UP_TO = 2**53  # a longer whole number is a code, whose digits a float would lose
 
@@ -77,3 +79,12 @@ def from_arrow(column: pa.Array) -> pa.Array:
     if types.is_temporal(kind) or any(test(kind) for test in plain):
         return column
     return pa.array(map(as_text, column.to_pylist()), pa.string())
+
+
+def with_codes_declared(column: Any) -> Any:
+    """Digits that were stored as text on purpose are codes, if there are few enough to list."""
+    if not pa.types.is_string(column.type) or not pc.any(pc.utf8_is_digit(column[:1000])).as_py():
+        return column
+    different = pc.unique(column).drop_null()
+    listed = len(different) <= MAX_CATEGORIES and matching(different, r"^\d*$").all()
+    return column.dictionary_encode() if listed else column
