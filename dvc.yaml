@@ -149,6 +149,7 @@ stages:
       - stages/separatrix/pipeline/report.py
       - stages/separatrix/pipeline/params.py
       - stages/separatrix/render
+      - stages/separatrix/tasks
       - stages/separatrix/models
       - stages/separatrix/assess/settings.py
       - stages/separatrix/boundary/settings.py

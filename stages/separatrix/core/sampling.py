@@ -21,14 +21,14 @@ def by_appearance(y: np.ndarray, classes: int) -> np.ndarray:
 
 def deal(y: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator) -> Deal:
     """Without `groups`, each row is a group."""
+    groups = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
     y = by_appearance(y, y.max() + 1)[y]
-    if groups is None:
-        groups, kind = np.arange(len(y)), y
-    else:
-        groups = np.unique(groups, return_inverse=True)[1]
-        kind = group_classes(y, groups)
-    sizes = np.bincount(groups)
-    shuffled = rng.permutation(len(sizes))
+    return deal_in_order(y, groups, rng.permutation(groups.max() + 1))
+
+
+def deal_in_order(y: np.ndarray, groups: np.ndarray, shuffled: np.ndarray) -> Deal:
+    """`groups` are numbered from 0, and `shuffled` lists those numbers."""
+    kind, sizes = _group_classes(y, groups), np.bincount(groups)
     order = shuffled[np.argsort(kind[shuffled].astype(np.int16), kind="stable")]
     place = np.empty(len(sizes), int)
     place[order] = np.arange(len(sizes))
@@ -38,12 +38,12 @@ def deal(y: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator) -> 
     return Deal(place[groups], (middle / totals[kind])[groups])
 
 
-def group_classes(y: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """For each group, numbered from 0, the rarest class that it holds."""
-    kind = np.zeros(groups.max() + 1, int)
-    for c in np.argsort(-np.bincount(y), kind="stable"):
-        kind[groups[y == c]] = c
-    return kind
+def _group_classes(y: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """For each group, the rarest class that it holds."""
+    commonest_first = np.argsort(-np.bincount(y), kind="stable")
+    rarity = np.zeros(groups.max() + 1, int)
+    np.maximum.at(rarity, groups, np.argsort(commonest_first)[y])
+    return np.asarray(commonest_first[rarity])
 
 
 def sample(y: np.ndarray, size: int, rng: np.random.Generator, at_least: int = 10) -> np.ndarray:

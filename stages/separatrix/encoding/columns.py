@@ -1,4 +1,4 @@
-"""What each column holds, judged on the training rows alone."""
+"""What each column holds."""
 
 import re
 from collections.abc import Iterator

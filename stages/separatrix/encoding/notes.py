@@ -6,6 +6,7 @@ import numpy as np
 
 from separatrix.encoding.columns import Column, neighbour_agreement
 from separatrix.encoding.encode import Encoded, other_spellings
+from separatrix.encoding.ties import Ties
 from separatrix.encoding.times import CYCLES
 from separatrix.reading.spellings import is_missing, loosely
 from separatrix.records import notes
@@ -92,18 +93,8 @@ def on_classes(classes: list[str], train: Part, test: Part | None) -> Iterator[N
         yield notes.LookalikeClasses(names)
 
 
-def on_duplicates(train: Part, test: Part | None) -> Iterator[Note]:
-    def prints(part: Part) -> np.ndarray:
-        """A 64-bit hash of each row's inputs and class."""
-        bits = part.x.view(f"u{part.x.itemsize}")
-        odd = np.random.default_rng(0).integers(2**63, size=bits.shape[1], dtype=np.uint64) * 2 + 1
-        blocks = (bits[at : at + 4096].astype(np.uint64) for at in range(0, len(bits), 4096))
-        sums = [(block ^ (block >> 29) ^ (block >> 47)) @ odd for block in blocks]
-        return np.sort(np.concatenate(sums) + part.y.astype(np.uint64))
-
-    seen = prints(train)
-    held = prints(test) if test else seen[:0]
-    both = np.sort(np.concatenate([seen, held]), kind="stable")
-    if repeats := int(np.sum(both[1:] == both[:-1])):
-        shared = int(np.sum(seen[np.searchsorted(seen, held) % len(seen)] == held))
-        yield notes.Duplicates(repeats, shared)
+def on_ties(ties: Ties) -> Iterator[Note]:
+    if ties.copied_rows:
+        yield notes.CopiesTogether(ties.copied_rows)
+    if ties.columns:
+        yield notes.GroupsTogether(ties.columns, int(ties.groups.max() + 1))

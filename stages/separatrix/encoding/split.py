@@ -1,65 +1,132 @@
-"""Which rows are held out for the test: within each class, by group or by time."""
+"""Which rows are held out for the test.
+
+Within each class it is the groups whose keyed hashes come first. So the choice does not depend on
+the file's order, and added rows leave nearly all the others where they were.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from separatrix.core.errors import InputError
-from separatrix.core.sampling import deal
-from separatrix.encoding.columns import infer
-from separatrix.encoding.settings import SplitSettings
-from separatrix.reading import cells
+from separatrix.core.errors import InputError, quoted
+from separatrix.core.sampling import deal_in_order
+from separatrix.encoding import hashing
+from separatrix.encoding.columns import Column
+from separatrix.encoding.selection import Candidate, unfit
+from separatrix.encoding.settings import DataSettings, SplitSettings
+from separatrix.encoding.ties import NAMING, Ties, find_ties
 from separatrix.reading.table import Table
 from separatrix.records.dataset import SplitBy
-from separatrix.records.recipe import Dialect
+
+LAST = np.iinfo(np.uint64).max
+JUDGED_ROWS = 50_000  # enough to tell an identifier before the split
+DATES_CHECKED = 2  # each costs every model one more fit
 
 
-def held_out(
-    y: np.ndarray, fraction: float, by: str | None, keys: np.ndarray, seed: int
-) -> np.ndarray:
-    """A mask of test rows. `by` is None, "group" or "time", and `keys` that column's values."""
-    if by == "time":
-        cut = np.quantile(keys, 1 - fraction, method="lower")
-        return np.asarray(keys > cut if cut < keys.max() or not fraction else keys == cut)
-    through = deal(y, keys if by else None, np.random.default_rng(seed)).through
-    test = through < fraction
-    if by and fraction and not test.any():
-        test = keys == keys[through.argmin()]
-    return np.asarray(test)
+class Labels(NamedTuple):
+    classes: list[str]
+    y: np.ndarray  # for every row: a place in `classes`, or −1
+    rows: np.ndarray  # those with a label
 
 
-def _groups(table: Table, name: str, rows: np.ndarray) -> np.ndarray:
-    codes, words = cells.coded(table.columns[name])
-    # Rows with no group are not known to belong together.
-    blank = words.index("") if "" in words else -1
-    return np.where(codes[rows] == blank, len(words) + rows, codes[rows])
+class Splitter(NamedTuple):
+    by: SplitBy | None
+    column: str | None
+    fraction: float
+    seed: int
 
 
-def _times(table: Table, name: str, rows: np.ndarray, given: Dialect) -> np.ndarray:
-    column = infer(name, table.columns[name], rows, given, Dialect())
+class Split(NamedTuple):
+    """Each array has an entry for each labelled row."""
+
+    held: np.ndarray
+    ties: Ties
+    identifiers: list[str]
+    times: dict[str, np.ndarray]
+
+
+def _times(column: Column, rows: np.ndarray) -> np.ndarray:
     times = column.values[rows]
-    if column.kind == "category" or np.isnan(times).any():
-        row = rows[0 if column.kind == "category" else np.isnan(times).argmax()] + 1
+    if column.words or np.isnan(times).any():
+        row = rows[0 if column.words else np.isnan(times).argmax()] + 1
         raise InputError(
-            f"column {name!r} (split.time) has no date or number in row {row:,}. "
+            f"column {column.name!r} (split.time) has no date or number in row {row:,}. "
             "Fill it in, or choose another column."
         )
     return np.asarray(times)
 
 
-class Keys(NamedTuple):
-    """What ties rows together, or puts them in order."""
-
-    by: SplitBy | None
-    column: str | None
-    values: np.ndarray
+def _latest(times: np.ndarray, fraction: float) -> np.ndarray:
+    cut = np.quantile(times, 1 - fraction, method="lower")
+    return np.asarray(times > cut if cut < times.max() or not fraction else times == cut)
 
 
-def split_keys(table: Table, settings: SplitSettings, rows: np.ndarray, given: Dialect) -> Keys:
-    if settings.group is not None:
-        name = table.resolve(settings.group, "split.group")
-        return Keys("group", name, _groups(table, name, rows))
-    if settings.time is not None:
-        name = table.resolve(settings.time, "split.time")
-        return Keys("time", name, _times(table, name, rows, given))
-    return Keys(None, None, rows)
+def _least(hashes: np.ndarray, by: np.ndarray) -> np.ndarray:
+    least = np.full(by.max() + 1, LAST)
+    np.minimum.at(least, by, hashes)
+    return least
+
+
+def _told_apart(ties: Ties, y: np.ndarray, classes: list[str]) -> np.ndarray:
+    """A hash for each row. Rows that are equal by nature get one each, by class and by turn."""
+    _, kind, sizes = np.unique(ties.hashes, return_inverse=True, return_counts=True)
+    alone = np.bincount(ties.groups)[ties.groups] == 1
+    rows = np.flatnonzero(alone & (sizes[kind] > 1))
+    rows = rows[np.lexsort((y[rows], kind[rows]))]
+    runs = kind[rows] * len(classes) + y[rows]
+    turn = np.arange(len(rows)) - np.searchsorted(runs, runs)
+    # Without the class, such rows of different classes would be held out in step.
+    mixed = np.isin(kind[rows], kind[rows[1:][(np.diff(kind[rows]) == 0) & (np.diff(runs) > 0)]])
+    hashes = ties.hashes.copy()
+    hashes[rows] += turn.astype(np.uint64) + mixed * hashing.of_words(classes)[y[rows]]
+    return hashes
+
+
+def _by_hash(
+    ties: Ties, y: np.ndarray, classes: list[str], fraction: float, seed: int
+) -> np.ndarray:
+    """A mask of test rows."""
+    hashes = _told_apart(ties, y, classes)
+    # Mixed after the minimum, or large groups would tend to come first.
+    keys = hashing.mixed(hashing.mixed(_least(hashes, ties.groups), seed))
+    # Classes are renumbered by their rows, so that neither names nor order can break a tie.
+    rank = np.argsort(np.argsort(_least(hashes, y)))
+    through = deal_in_order(rank[y], ties.groups, np.argsort(keys)).through
+    test = through < fraction
+    if fraction and ties.columns and not test.any():
+        test = ties.groups == ties.groups[through.argmin()]
+    return np.asarray(test)
+
+
+def splitter_for(table: Table, split: SplitSettings, label: str, seed: int) -> Splitter:
+    if split.group is None and split.time is None:
+        return Splitter(None, None, split.test_fraction, seed)
+    by: SplitBy = "time" if split.group is None else "group"
+    column = table.resolve(getattr(split, by), f"split.{by}")
+    if column == label:
+        raise InputError(f"split.{by} is the label, {quoted(label)}. Choose another column.")
+    return Splitter(by, column, split.test_fraction, seed)
+
+
+def _dates(columns: list[Column], rows: np.ndarray) -> dict[str, np.ndarray]:
+    """The date columns that reach latest, as one of events does beside one of births."""
+    dates = {column.name: column.values[rows] for column in columns if column.kind == "date"}
+    latest_first = sorted(dates, key=lambda name: -np.nan_to_num(dates[name], nan=-np.inf).max())
+    return {name: dates[name] for name in latest_first[:DATES_CHECKED]}
+
+
+def split_rows(
+    candidates: list[Candidate], labels: Labels, splitter: Splitter, data: DataSettings
+) -> Split:
+    rows, y = labels.rows, labels.y[labels.rows]
+    columns = {each.column.name: each.column for each in candidates}
+    every = len(rows) // JUDGED_ROWS + 1
+    reasons = unfit(candidates, data, rows[::every], y[::every])
+    named = columns.get(splitter.column or "")
+    ties = find_ties(candidates, reasons, named if splitter.by == "group" else None, rows)
+    identifiers = [name for name, why in reasons.items() if why in NAMING]
+    if named and splitter.by == "time":
+        times = _times(named, rows)
+        return Split(_latest(times, splitter.fraction), ties, identifiers, {named.name: times})
+    held = _by_hash(ties, y, labels.classes, splitter.fraction, splitter.seed)
+    return Split(held, ties, identifiers, _dates(list(columns.values()), rows))

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from separatrix.core.sampling import deal
 from separatrix.encoding.columns import Column
+from separatrix.encoding.groups import joined, numbered
 from separatrix.encoding.telling_words import telling_words
 from separatrix.encoding.terms import HASHES, Weigher, counted, in_batches
 from separatrix.encoding.text_inputs import TextInputs, lengths, text_inputs
@@ -35,8 +36,8 @@ class Training(NamedTuple):
     rows: np.ndarray
     y: np.ndarray
     classes: list[str]
-    split_by: str | None
-    keys: np.ndarray
+    groups: np.ndarray
+    times: np.ndarray | None  # under a split by time
     seed: int
 
 
@@ -60,16 +61,17 @@ class FittedText(NamedTuple):
 
 def _groups(column: Column, training: Training) -> np.ndarray:
     """For each training row, a number that it shares with rows that would give its label away."""
-    shared = training.keys if training.split_by == "group" else column.values[training.rows]
-    return np.asarray(np.unique(shared, return_inverse=True)[1])
+    every_row = np.ones(len(training.rows), bool)
+    same_text = numbered(column.values[training.rows], every_row)
+    return joined(numbered(training.groups, every_row), same_text).groups
 
 
 def _parts(training: Training, groups: np.ndarray) -> Iterator[Part]:
     earliest = np.ones(len(groups), bool)
-    if training.split_by == "time":
+    if training.times is not None:
         # A row is scored from earlier rows only, except in the first period, which has none.
-        ends = np.quantile(training.keys, np.arange(1, PARTS + 1) / (PARTS + 1), method="lower")
-        period = np.searchsorted(ends, training.keys)
+        ends = np.quantile(training.times, np.arange(1, PARTS + 1) / (PARTS + 1), method="lower")
+        period = np.searchsorted(ends, training.times)
         yield from (Part(period == p, period < p) for p in range(1, PARTS + 1))
         earliest = period == 0
     rng = np.random.default_rng(training.seed)

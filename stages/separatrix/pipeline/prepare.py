@@ -17,10 +17,16 @@ from separatrix.encoding.alignment import aligned
 from separatrix.encoding.columns import Column
 from separatrix.encoding.encode import Encoded, encode, fit_features
 from separatrix.encoding.labels import find_classes, match_classes
-from separatrix.encoding.selection import Selection, given_dialect, select_columns
+from separatrix.encoding.selection import (
+    Selection,
+    given_dialect,
+    read_candidates,
+    select_columns,
+)
 from separatrix.encoding.settings import NO_TEST_FILE, DataSettings, SplitSettings
-from separatrix.encoding.split import held_out, split_keys
+from separatrix.encoding.split import Labels, split_rows, splitter_for
 from separatrix.encoding.text_fit import Training, fit_texts
+from separatrix.encoding.ties import copies_among, groups_in
 from separatrix.reading import cells
 from separatrix.reading.blanking import blanked
 from separatrix.reading.limits import enforce_shape
@@ -28,7 +34,14 @@ from separatrix.reading.read import LABEL_NAMES, about, find_label, read_table
 from separatrix.reading.source import Reading
 from separatrix.reading.table import Table
 from separatrix.records.dataset import Dataset, FileStamp, Part, Schema, TableFacts
-from separatrix.records.notes import Decoded, InTestFile, Note, NothingHeldOut, Unscaled
+from separatrix.records.notes import (
+    CopiesOfTraining,
+    Decoded,
+    InTestFile,
+    Note,
+    NothingHeldOut,
+    Unscaled,
+)
 from separatrix.records.recipe import Recipe
 from separatrix.render.notes import REASONS
 
@@ -132,19 +145,25 @@ def prepare_table(
     rows = np.flatnonzero(y >= 0)
     said = [*table.notes, *on_labels, *notes.on_unlabelled(_unlabelled_rows(table, y))]
 
-    keys = split_keys(table, split, rows, given_dialect(data))
-    held = held_out(y[rows], split.test_fraction, keys.by, keys.values, common.seed)
-    train = rows[~held]
+    splitter = splitter_for(table, split, label, common.seed)
+    candidates = read_candidates(table, data, label, splitter.column, rows)
+    held, ties, identifiers, times = split_rows(
+        candidates, Labels(classes, y, rows), splitter, data
+    )
+    train, times = rows[~held], {name: values[~held] for name, values in times.items()}
     _require_two_classes(classes, y[train])
 
-    selection = select_columns(table, data, label, keys.column, train, y[train])
+    selection = select_columns(candidates, data, identifiers, train, y[train])
     _require_a_column(selection, label)
     columns = selection.columns
-    training_rows = Training(train, y[train], classes, keys.by, keys.values[~held], common.seed)
+    order = next(iter(times.values())) if splitter.by == "time" else None
+    training_rows = Training(train, y[train], classes, ties.groups[~held], order, common.seed)
     texts = fit_texts(columns, training_rows)
     columns |= {text.column.name: text.column for text in texts}
     recipe = _recipe(table, data, label, columns, training_rows)
-    recipe = msgspec.structs.replace(recipe, texts=[text.scorer for text in texts])
+    recipe = msgspec.structs.replace(
+        recipe, texts=[text.scorer for text in texts], tying=ties.columns
+    )
     enforce_shape(len(y), recipe.width, "encoded ")
     pa.default_memory_pool().release_unused()
     double = common.precision == "float64" or len(y) * recipe.width <= FLOAT64_UP_TO
@@ -155,13 +174,11 @@ def prepare_table(
     said += notes.on_giveaways(columns, train, y[train])
     said += notes.on_spellings(columns, train)
     said += notes.on_cells(recipe, encoded, rows)
-    groups = keys.values if keys.by == "group" else rows
-    times = {name: c.values[train] for name, c in columns.items() if c.kind == "date"}
-    if keys.by == "time" and keys.column:
-        times = {keys.column: keys.values[~held]}
-    training = _part(encoded, y, train, groups[~held], times)
-    testing = _part(encoded, y, rows[held], groups[held], {}) if held.any() else None
-    facts = TableFacts(file, None, len(train), int(held.sum()), keys.by, keys.column, said)
+    if splitter.by != "time":
+        said += notes.on_ties(ties)
+    training = _part(encoded, y, train, ties.groups[~held], times)
+    testing = _part(encoded, y, rows[held], ties.groups[held], {}) if held.any() else None
+    facts = TableFacts(file, None, len(train), int(held.sum()), splitter.by, splitter.column, said)
     return Dataset(_schema(recipe, classes, file, train), facts, training, testing)
 
 
@@ -176,19 +193,24 @@ def _with_test_file(dataset: Dataset, path: Path) -> Dataset:
     encoder = new_rows.NewRows(recipe, dataset.train.x.dtype.type)
     encoded = encoder.encode(table)
     said = [*table.notes, *encoder.notes(), *notes.on_unlabelled(table.rows - len(rows))]
+    all_notes = [*dataset.facts.notes, *map(InTestFile, said)]
+    copies = copies_among(np.concatenate([dataset.train.x, encoded.x[rows]]), recipe.features)
+    of_training, of_test = np.split(copies, [len(dataset.train.y)])
+    if shared := int(np.isin(of_test, of_training).sum()):
+        all_notes.append(CopiesOfTraining(shared))
+    groups = groups_in(table, recipe.tying, rows, np.unique(of_test, return_inverse=True)[1])
     facts = msgspec.structs.replace(
         dataset.facts,
         test_file=_stamp(path),
         test_rows=len(rows),
-        notes=[*dataset.facts.notes, *map(InTestFile, said)],
+        notes=all_notes,
     )
-    return msgspec.structs.replace(dataset, facts=facts, test=_part(encoded, y, rows, rows, {}))
+    return msgspec.structs.replace(dataset, facts=facts, test=_part(encoded, y, rows, groups, {}))
 
 
 def _with_closing_notes(dataset: Dataset, data: DataSettings) -> Dataset:
     said: list[Note] = list(dataset.facts.notes)
     said += notes.on_classes(dataset.classes, dataset.train, dataset.test)
-    said += notes.on_duplicates(dataset.train, dataset.test)
     if not dataset.test:
         said.append(NothingHeldOut())
     if data.scale == "none":

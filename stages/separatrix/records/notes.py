@@ -167,9 +167,19 @@ class LookalikeClasses(Kind, frozen=True):
     names: list[str]
 
 
-class Duplicates(Kind, frozen=True):
+class CopiesTogether(Kind, frozen=True):
+    rows: int  # that have a copy
+
+
+class GroupsTogether(Kind, frozen=True):
+    columns: list[str]
+    groups: int
+
+
+class CopiesOfTraining(Kind, frozen=True):
+    """In a test file."""
+
     rows: int
-    across_the_split: int
 
 
 class NothingHeldOut(Kind, frozen=True):
@@ -227,7 +237,9 @@ Note = (
     | SmallClass
     | MissingAsClass
     | LookalikeClasses
-    | Duplicates
+    | CopiesTogether
+    | GroupsTogether
+    | CopiesOfTraining
     | NothingHeldOut
     | Unscaled
     | ParamsChanged

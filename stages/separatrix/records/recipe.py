@@ -54,6 +54,7 @@ class Recipe(Record, frozen=True):
     missing: list[str] = field(default_factory=list)  # `data.missing`
     code_page: str | None = None  # the training file's encoding, unless that was Unicode
     sheet: str | None = None  # `data.sheet`
+    tying: list[str] = field(default_factory=list)  # columns whose values tie rows into groups
 
     def form(self, column: str) -> Form:
         return self.forms.get(column, Form())

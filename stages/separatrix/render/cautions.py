@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from separatrix.core.errors import listing, quoted
 from separatrix.models.catalogue import MODELS
-from separatrix.records.notes import Giveaway
+from separatrix.records.notes import CopiesOfTraining, Giveaway
 from separatrix.records.summary import Summary
 from separatrix.render.notes import COLUMNS_NAMED, sentence
 from separatrix.render.wording import metric_name
@@ -35,6 +35,9 @@ def _shifts(summary: Summary) -> Iterator[str]:
 
 def cautions_on(summary: Summary) -> Iterator[str]:
     yield from (sentence(note) for note in summary.table.notes if isinstance(note, Giveaway))
+    for note in summary.table.notes:
+        if isinstance(note, CopiesOfTraining) and note.rows >= 0.05 * summary.table.test_rows:
+            yield sentence(note)
     yield from _later_rows(summary)
     yield from _shifts(summary)
     for name, search in summary.searches.items():

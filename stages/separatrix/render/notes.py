@@ -24,6 +24,7 @@ ASIDES: dict[Aside, str] = {
     "footnotes": "Lines of text below the table",
 }
 COLUMNS_NAMED = 200
+TOGETHER = "stay on one side of the test split and of every fold"
 RERUN = "These answers are from before that; `separatrix run` brings them up to date."
 
 
@@ -56,16 +57,6 @@ def _small_class(note: notes.SmallClass) -> str:
     if not note.tested:
         return f"Class {name} has {rows}, all kept for training; no test score covers it."
     return f"Class {name} has only {rows} to train on, so its scores are rough."
-
-
-def _duplicates(note: notes.Duplicates) -> str:
-    text = f"Duplicate rows, in the columns used, all kept: {note.rows:,}."
-    if note.across_the_split:
-        text += (
-            " Test rows that equal a training row, which can flatter the scores: "
-            f"{note.across_the_split:,}."
-        )
-    return text
 
 
 def sentence(note: Note) -> str:
@@ -155,8 +146,16 @@ def sentence(note: Note) -> str:
             )
         case notes.LookalikeClasses(names):
             return f"These labels look alike but count as separate classes: {listing(names)}."
-        case notes.Duplicates():
-            return _duplicates(note)
+        case notes.CopiesTogether(rows):
+            return f"Rows that are copies of each other in the columns used: {rows:,}. Copies {TOGETHER}."
+        case notes.GroupsTogether(columns, groups):
+            return (
+                f"Rows that share a value of {listing(columns)} {TOGETHER}, in {groups:,} groups."
+            )
+        case notes.CopiesOfTraining(rows):
+            return (
+                f"Test rows that are copies of training rows, which flatters the scores: {rows:,}."
+            )
         case notes.NothingHeldOut():
             return "No rows are held out: the scores are on the rows that the models trained on."
         case notes.Unscaled():
