@@ -87,25 +87,48 @@ stages:
       - stages/separatrix/solvers/kernel
       - stages/separatrix/solvers/linear
 
+  reference:
+    desc: Score boosted trees on the same folds, as a yardstick
+    cmd: python stages/reference.py
+    params: [seed, search, reference]
+    outs:
+      - data/models/reference.npz
+    deps:
+      - data/prepared/table.npz
+      - stages/reference.py
+      - stages/separatrix/core
+      - stages/separatrix/records
+      - stages/separatrix/pipeline/stage.py
+      - stages/separatrix/pipeline/reference.py
+      - stages/separatrix/search/folds.py
+      - stages/separatrix/search/settings.py
+      - stages/separatrix/assess/settings.py
+      - stages/separatrix/assess/trees.py
+
   boundary:
     desc: Judge the models and map their boundaries
     cmd: python stages/boundary.py
     # It records the earlier stages' params too, so that `predict` can tell when they have changed.
-    params: [seed, precision, data, split, search, perceptron, mlp, svm, verdict, boundary]
+    params: [seed, precision, data, split, search, perceptron, mlp, svm, reference, decision, verdict, boundary]
     outs:
       - data/boundary/findings.npz
       - data/boundary/maps.npz
       - data/boundary/familiarity.npz
+      - data/boundary/test_predictions.csv
     deps:
       - data/prepared/table.npz
       - data/models/perceptron.npz
       - data/models/mlp.npz
       - data/models/svm.npz
+      - data/models/reference.npz
       - stages/boundary.py
       - stages/separatrix/core
       - stages/separatrix/records
       - stages/separatrix/pipeline/stage.py
       - stages/separatrix/pipeline/boundary.py
+      - stages/separatrix/encoding/settings.py
+      - stages/separatrix/reading/spellings.py
+      - stages/separatrix/render/predictions.py
       - stages/separatrix/assess
       - stages/separatrix/boundary
       - stages/separatrix/models
@@ -115,7 +138,7 @@ stages:
   report:
     desc: Write the report, the metrics and the plot data
     cmd: python stages/report.py
-    params: [seed, precision, data, split, search, perceptron, mlp, svm, verdict, boundary, report]
+    params: [seed, precision, data, split, search, perceptron, mlp, svm, reference, decision, verdict, boundary, report]
     # Kept in git and not in the cache, so that diffs work in a fresh clone.
     outs:
       - reports/report.md: {cache: false}

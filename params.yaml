@@ -68,6 +68,12 @@ svm:
   textbook_rate: 1.0         # textbook solver: learning rate
   textbook_epochs: 99999     # textbook solver: epochs
 
+reference:
+  enabled: true              # score boosted trees on the same folds, as a yardstick
+
+decision:
+  costs: null                # for each class, the cost of getting a row of it wrong
+
 verdict:
   margin: 0.01               # the smallest gain in score that is worth a more complex model
 

@@ -1,12 +1,12 @@
 """Stage: judge the models, and map where each draws its boundary."""
 
-from separatrix.assess.settings import VerdictSettings
+from separatrix.assess.settings import DecisionSettings, VerdictSettings
 from separatrix.boundary.settings import BoundarySettings
 from separatrix.core.settings import Common
 from separatrix.pipeline.stage import running
 
 with running("boundary") as params:
-    for section in Common, VerdictSettings, BoundarySettings:
+    for section in Common, DecisionSettings, VerdictSettings, BoundarySettings:
         params.read(section)
 
     from separatrix.pipeline.boundary import map_and_save

@@ -36,7 +36,15 @@ ROOT = Path(__file__).parents[1]
 RAW = ROOT / "data/raw"
 CASES = ROOT / "tests/fixtures/cases"
 SHARED = ROOT.parent / "shared/data"
-STAGES = ("prepare", "train_perceptron", "train_mlp", "train_svm", "boundary", "report")
+STAGES = (
+    "prepare",
+    "train_perceptron",
+    "train_mlp",
+    "train_svm",
+    "reference",
+    "boundary",
+    "report",
+)
 FAMILIES = {family.name: family for family in (PerceptronFamily, MlpFamily, SvmFamily)}
 # One candidate each, for tests that are not about the search.
 QUICK = {
@@ -48,6 +56,7 @@ QUICK = {
     "svm.kernel": "rbf",
     "svm.C": 10,
     "svm.gamma": 0.5,
+    "reference.enabled": False,
     "boundary.resolution": 61,
 }
 needs_shared = pytest.mark.skipif(

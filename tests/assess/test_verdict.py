@@ -10,7 +10,7 @@ FOLDS = FoldFacts(held_rows=5000, train_rows=20_000, guessing=[0.5] * 5)
 def searches(means, noise, chance_p=0.0):
     rng = np.random.default_rng(0)
     folds = {
-        name: mean + noise * rng.normal(size=5)
+        name: mean + noise * rng.permutation([-2, -1, 0, 1, 2])
         for name, mean in zip(("perceptron", "svm", "mlp"), means, strict=True)
     }
     return {
@@ -20,20 +20,26 @@ def searches(means, noise, chance_p=0.0):
 
 
 @pytest.mark.parametrize(
-    ("means", "noise", "recommended", "outcome"),
+    ("means", "recommended", "simpler"),
     [
-        ((0.80, 0.895, 0.90), 0.0005, "svm", "better"),
-        ((0.895, 0.80, 0.90), 0.0005, "perceptron", "practically the same"),
-        ((0.85, 0.80, 0.90), 0.05, "perceptron", "cannot tell"),
-        ((0.50, 0.49, 0.505), 0.0005, None, "practically the same"),
+        ((0.80, 0.895, 0.90), "svm", "perceptron"),
+        ((0.895, 0.80, 0.90), "perceptron", None),
+        ((0.688, 0.60, 0.70), "mlp", "perceptron"),  # more than the margin
+        ((0.90, 0.975, 0.98), "mlp", "svm"),  # under the margin, but a quarter more errors
+        ((1.0, 1.0, 1.0), "perceptron", None),
+        ((0.50, 0.49, 0.505), None, None),
     ],
 )
-def test_the_simplest_model_not_clearly_beaten_is_recommended(means, noise, recommended, outcome):
-    verdict = recommend(searches(means, noise), FOLDS, 0.01, True)
-    assert (verdict.recommended, verdict.against["perceptron"].outcome) == (
-        recommended,
-        outcome,
-    )
+def test_the_best_is_recommended_unless_a_simpler_one_is_nearly_as_good(
+    means, recommended, simpler
+):
+    verdict = recommend(searches(means, 0), FOLDS, 0.01, True)
+    assert (verdict.recommended, verdict.simpler) == (recommended, simpler)
+
+
+def test_cannot_tell_is_no_reason_to_take_the_worse_model():
+    verdict = recommend(searches((0.85, 0.80, 0.90), 0.05), FOLDS, 0.01, True)
+    assert (verdict.recommended, verdict.against["perceptron"].outcome) == ("mlp", "cannot tell")
 
 
 def test_a_lead_that_could_be_luck_gets_no_recommendation():

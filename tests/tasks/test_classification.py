@@ -67,5 +67,5 @@ def test_guessing_scores_a_half_even_in_folds_without_the_rare_class():
 def test_an_even_decision_says_yes_above_the_classs_share():
     y = np.arange(100) < 11
     decision = Classification.for_labels(y, 2, "auto", "auto").decision(y)
-    assert decision.threshold == pytest.approx(0.11)
+    assert decision.threshold(1) == pytest.approx(0.11)
     assert decision.choose(np.log([[0.9, 0.1], [0.88, 0.12]])).tolist() == [0, 1]

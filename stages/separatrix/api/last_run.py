@@ -1,30 +1,24 @@
 """What a workspace's last complete run left for predictions, and whether it is still current."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from separatrix.assess.familiarity import Familiarity
 from separatrix.core.errors import InputError
 from separatrix.core.files import sha256
 from separatrix.core.settings import read_params
-from separatrix.models.common.classifier import Stored
+from separatrix.models.common.classifier import Classifier, Stored
 from separatrix.models.saved import load_model
 from separatrix.records import store
 from separatrix.records.dataset import Schema
 from separatrix.records.findings import Advice
 from separatrix.records.notes import Note, OverstatesRare, ParamsChanged, TableChanged
+from separatrix.tasks.decision import Decision
 
 UNFINISHED = f"The last run did not finish, or is still going. Complete it {store.REBUILD}."
-
-
-def _changed_keys(then: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
-    for key, value in then.items():
-        current = now.get(key, value)
-        if isinstance(value, Mapping) and isinstance(current, Mapping):
-            yield from (f"{key}.{inner}" for inner in _changed_keys(value, current))
-        elif current != value:
-            yield key
 
 
 class Run:
@@ -49,17 +43,23 @@ class Run:
             self._models[name] = found
         return self._models[name]
 
+    def model(self, name: str) -> Classifier[Any]:
+        model = self.stored(name).model
+        weights = self.advice.decisions.get(name, model.decision.weights)
+        return replace(model, decision=Decision(weights))
+
     def _changes(self) -> Iterator[Note]:
         trained_on, params = self.advice.table, self._root / "params.yaml"
         if trained_on is None or not params.is_file():
             return
         try:
-            keys = list(_changed_keys(self.advice.params, read_params(params).given))
+            now = read_params(params).written()
+            keys = [key for key, then in self.advice.params.items() if now.get(key, then) != then]
         except InputError:
             keys = ["it is no longer valid YAML"]
         if keys:
             yield ParamsChanged(keys)
-        table = self._root / self.advice.params["data"]["path"]
+        table = self._root / self.advice.table_path
         if not table.is_file():
             return
         if table.stat().st_size != trained_on.size or sha256(table) != trained_on.sha256:

@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from separatrix.api.last_run import Run
 from separatrix.core.errors import InputError
@@ -18,7 +16,7 @@ from separatrix.models.common.classifier import Classifier
 from separatrix.reading.read import about, from_frame, table_batches
 from separatrix.reading.table import Table
 from separatrix.records.notes import Note
-from separatrix.render.csv_text import csv_cell
+from separatrix.render import predictions as csv
 from separatrix.render.notes import sentence
 from separatrix.tasks.probability import softmax
 
@@ -49,7 +47,7 @@ class Predictor:
         return name
 
     def model(self, name: str | None = None) -> Classifier[Any]:
-        return self._run.stored(self._name(name)).model
+        return self._run.model(self._name(name))
 
     def encode(self, tables: Iterable[Table]) -> Iterator[Encoded]:
         return NewRows(self.recipe).batches(tables)
@@ -87,17 +85,14 @@ class Predictor:
         """Stream predictions for a file of any length; returns notes on rows in doubt."""
         chosen = self.model(model)
         notes = self._run.cautions(self._name(model))
-        names = pa.array(map(csv_cell, self.classes))
-        out.write((",".join(map(csv_cell, self._header())) + "\n").encode())
+        names = csv.text_cells(self.classes)
+        out.write(csv.header_line(self._header()))
         with about(path):
             tables = table_batches(path, reading_like(self.recipe, limited=False))
             for answers in self._answers(tables, chosen, notes):
-                numbers = (pa.array(p).cast(pa.string()) for p in answers.probabilities.T.round(6))
-                ends = pc.if_else(answers.unfamiliar, "true\n", "false\n")
-                lines = pc.binary_join_element_wise(
-                    names.take(answers.predicted), *numbers, ends, ","
-                )
-                out.write("".join(lines.to_pylist()).encode())
+                numbers = map(csv.number_cells, answers.probabilities.T.round(6))
+                flags = csv.number_cells(answers.unfamiliar)
+                out.write(csv.lines([names.take(answers.predicted), *numbers, flags]))
         return [sentence(note) for note in notes]
 
 

@@ -8,7 +8,9 @@ from separatrix.core.groups import independent_rows
 from separatrix.models.common.classifier import Trained
 from separatrix.records.dataset import Part
 from separatrix.records.findings import CrossValidation, FoldFacts, LaterRows
-from separatrix.tasks.calibration import Calibration
+from separatrix.records.training import Folds
+from separatrix.tasks.classification import Classification
+from separatrix.tasks.decision import Decision
 
 CLEARLY = 2.5  # standard errors
 
@@ -25,22 +27,26 @@ def fold_facts(trained: Trained[Any], train: Part) -> FoldFacts:
     )
 
 
+def calibrated_fold_scores(
+    task: Classification, scores: list[np.ndarray], folds: Folds, y: np.ndarray, decision: Decision
+) -> list[float]:
+    """For held-out scores that have no calibration yet. `y` is for all the training rows."""
+    calibration = task.calibration(scores, folds, y)
+    predicted = [decision.choose(calibration.logits(each)) for each in scores]
+    return task.fold_scores([y[rows] for rows in folds.held_rows()], predicted)
+
+
 def cross_validate(trained: Trained[Any], train: Part) -> CrossValidation:
     """Held-out rows are calibrated and decided as new rows will be."""
     task, stored, model = trained.task, trained.out_of_fold, trained.model
     truth = [train.y[rows] for rows in stored.folds.held_rows()]
 
-    def decided(scores: list[np.ndarray], calibration: Calibration) -> list[np.ndarray]:
-        return [model.decision.choose(calibration.logits(each)) for each in scores]
-
     def rival(scores: list[np.ndarray] | None) -> list[float] | None:
-        """Another candidate's scores have a scale of their own."""
         if scores is None:
             return None
-        calibration = task.calibration(scores, stored.folds, train.y)
-        return task.fold_scores(truth, decided(scores, calibration))
+        return calibrated_fold_scores(task, scores, stored.folds, train.y, model.decision)
 
-    predicted = decided(stored.chosen, model.calibration)
+    predicted = [model.decision.choose(model.calibration.logits(each)) for each in stored.chosen]
     by_fold = task.fold_scores(truth, predicted)
     scored, first = stored.folds.once()
     return CrossValidation(

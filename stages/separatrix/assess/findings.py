@@ -5,8 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from separatrix.assess.comparison import paired_tests
-from separatrix.assess.cross_validation import cross_validate, fold_facts, later_rows
+from separatrix.assess.comparison import compare, paired_tests
+from separatrix.assess.costs import cuts
+from separatrix.assess.cross_validation import (
+    calibrated_fold_scores,
+    cross_validate,
+    fold_facts,
+    later_rows,
+)
 from separatrix.assess.drift import class_shift, moved_columns
 from separatrix.assess.importance import linear_weights, permutation_importance
 from separatrix.assess.scores import confusion, guessing, score_sheet
@@ -16,9 +22,12 @@ from separatrix.assess.verdict import recommend
 from separatrix.models.common.classifier import Trained
 from separatrix.models.perceptron.fitted import Planes
 from separatrix.records.dataset import Dataset
-from separatrix.records.findings import Findings, Proof
-from separatrix.tasks.probability import log_softmax
+from separatrix.records.findings import Findings, Proof, ScoreSheet, Yardstick
+from separatrix.records.training import TreeScores
+from separatrix.tasks.decision import Decision
+from separatrix.tasks.probability import log_softmax, softmax
 
+TREES = "reference"
 CONFUSION_ROWS = 20_000  # enough to tell which pairs of classes a line has most trouble with
 
 
@@ -26,10 +35,15 @@ class Judged(NamedTuple):
     findings: Findings
     proof: Proof | None
     predicted: dict[str, np.ndarray]  # for the scored rows
+    probabilities: dict[str, np.ndarray]
 
 
 def judge_models(
-    dataset: Dataset, trained: Mapping[str, Trained[Any]], settings: VerdictSettings, seed: int
+    dataset: Dataset,
+    trained: Mapping[str, Trained[Any]],
+    trees: TreeScores | None,
+    settings: VerdictSettings,
+    seed: int,
 ) -> Judged:
     train, test = dataset.train, dataset.scored
     first = next(iter(trained.values()))
@@ -40,20 +54,33 @@ def judge_models(
     counts = np.bincount(train.y, minlength=task.classes)
     # Of two equal classes the second is watched, as a table's yes usually sorts after its no.
     watched = int(counts[1] <= counts[0]) if task.classes == 2 else None
-    sheets, predicted = {}, {}
-    for name, each in trained.items():
-        logits = each.model.logits(test.x)
-        predicted[name] = each.model.decision.choose(logits)
-        sheets[name] = score_sheet(
-            test.y, test.groups, predicted[name], log_softmax(logits), watched
+    sheets, predicted, probabilities = {}, {}, {}
+
+    def sheet_of(name: str, logits: np.ndarray, decision: Decision) -> ScoreSheet:
+        predicted[name], probabilities[name] = decision.choose(logits), softmax(logits)
+        return score_sheet(test.y, test.groups, predicted[name], log_softmax(logits), watched)
+
+    def yardstick(trees: TreeScores) -> Yardstick:
+        decision = task.decision(train.y)
+        by_fold = calibrated_fold_scores(task, trees.out_of_fold, trees.folds, train.y, decision)
+        logits = task.calibration(trees.out_of_fold, trees.folds, train.y).logits(trees.test)
+        lead = compare(results[verdict.lead].by_fold, by_fold, folds, settings.margin)
+        return Yardstick(
+            round(float(np.mean(by_fold)), 12), lead, sheet_of(TREES, logits, decision)
         )
+
+    for name, each in trained.items():
+        sheets[name] = sheet_of(name, each.model.logits(test.x), each.model.decision)
+    thresholds = []
+    if watched is not None and watched in test.y:
+        thresholds = cuts(test.y == watched, probabilities[verdict.lead][:, watched])
 
     linear = next(each.model for each in trained.values() if isinstance(each.model.scorer, Planes))
     every = len(train.y) // CONFUSION_ROWS + 1
     confused = confusion(train.y[::every], linear.predict(train.x[::every]), task.classes)
     separable, proof = separability(train, dataset.features, confused)
     lead = trained[verdict.lead].model
-    right = {name: guess == test.y for name, guess in predicted.items()}
+    right = {name: predicted[name] == test.y for name in trained}
     # Rows held out at random are like the others by design.
     elsewhere = dataset.facts.test_file is not None or dataset.facts.split_by == "time"
     findings = Findings(
@@ -74,5 +101,8 @@ def judge_models(
         later_rows=later_rows(trained[verdict.lead], train, results[verdict.lead], settings.margin),
         moved_columns=moved_columns(train, test, dataset.features) if elsewhere else [],
         class_shift=class_shift(train, test, task.classes) if elsewhere else None,
+        reference=yardstick(trees) if trees else None,
+        costs=task.costs,
+        cuts=thresholds,
     )
-    return Judged(findings, proof, predicted)
+    return Judged(findings, proof, predicted, probabilities)

@@ -9,6 +9,7 @@ from separatrix.models.catalogue import MODELS
 from separatrix.records.findings import CrossValidation, CurveGain, FoldFacts, Verdict
 
 CHANCE_LEVEL = 0.05
+MORE_ERRORS = 0.1  # the most that simplicity is worth, as a share of the best model's errors
 CANDIDATES_TO_A_TRY = 3  # neighbours predict much alike; found by simulation
 
 
@@ -31,7 +32,7 @@ def _curve_gain(
 def recommend(
     results: Mapping[str, CrossValidation], folds: FoldFacts, margin: float, independent: bool
 ) -> Verdict:
-    """`independent` is False for group or time splits."""
+    """The best, or a simpler one that is nearly as good. `independent` is False for group or time splits."""
     simplest_first = sorted(results, key=lambda name: MODELS[name].complexity)
     results = {name: results[name] for name in simplest_first}
     tries = sum(max(each.candidates / CANDIDATES_TO_A_TRY, 1) for each in results.values())
@@ -50,11 +51,18 @@ def recommend(
         for name in results
         if name != best
     }
-    unbeaten = (name for name in useful if name == best or against[name].outcome != "better")
+
+    def nearly_as_good(name: str) -> bool:
+        price, errors = results[best].score - results[name].score, 1 - results[best].score
+        return price <= 0 or (price < margin and price < MORE_ERRORS * errors)
+
+    recommended = next(filter(nearly_as_good, useful), None)
+    simpler = simplest_first[: simplest_first.index(recommended)] if recommended else []
     return Verdict(
-        recommended=next(unbeaten, None),
+        recommended=recommended,
         best=best,
         against=against,
+        simpler=max(simpler, key=lambda name: results[name].score, default=None),
         guessing=float(np.mean(folds.guessing)),
         curve=_curve_gain(results, folds, margin),
         margin=margin,

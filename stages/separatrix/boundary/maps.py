@@ -104,7 +104,7 @@ def make_maps(
     rng = np.random.default_rng(seed)
     shown = _shown_rows(dataset, trained, rng)
     rows = np.sort(rng.permutation(len(test.y))[:MAX_JUDGED])
-    predicted = {name: classes[rows] for name, classes in judged.predicted.items()}
+    predicted = {name: judged.predicted[name][rows] for name in models}
     scene = Scene(features, models, familiarity, shown.x, test.x[rows], predicted)
 
     sliced = None

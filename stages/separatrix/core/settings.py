@@ -95,6 +95,14 @@ class Params(NamedTuple):
     given: Mapping[str, Any]
     source: str = ""  # goes before the message of an error
 
+    def written(self) -> dict[str, str]:
+        """Each option's value as given, by dotted key, whether valid or not."""
+        texts: dict[str, str] = {}
+        for key, value in self.given.items():
+            inner = value if isinstance(value, Mapping) else {"": value}
+            texts |= {f"{key}.{name}".rstrip("."): repr(each) for name, each in inner.items()}
+        return texts
+
     def read(self, section: type[AnySection]) -> AnySection:
         if section.KEY:
             given = self.given.get(section.KEY, {})

@@ -4,14 +4,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+from msgspec.structs import replace
+
+from separatrix.assess.costs import costs_by_class
 from separatrix.assess.familiarity import Familiarity
-from separatrix.assess.findings import judge_models
+from separatrix.assess.findings import Judged, judge_models
 from separatrix.assess.one_class import fit_familiarity
-from separatrix.assess.settings import VerdictSettings
+from separatrix.assess.settings import DecisionSettings, VerdictSettings
 from separatrix.boundary.maps import make_maps
 from separatrix.boundary.settings import BoundarySettings
+from separatrix.core.files import replacing
 from separatrix.core.progress import progress
 from separatrix.core.settings import Common, Params
+from separatrix.encoding.settings import DataSettings
 from separatrix.models.catalogue import MODELS
 from separatrix.models.common.classifier import Trained
 from separatrix.models.saved import load_model
@@ -19,23 +25,38 @@ from separatrix.records import store
 from separatrix.records.dataset import Dataset
 from separatrix.records.findings import Advice, Assessment
 from separatrix.records.maps import Maps
+from separatrix.records.training import Reference
+from separatrix.render import predictions
+
+WRITTEN_ROWS = 10_000
 
 
 class Mapped(NamedTuple):
     assessment: Assessment
     familiarity: Familiarity
     maps: Maps
+    judged: Judged
+
+
+def _with_costs(trained: Trained[Any], costs: list[float], dataset: Dataset) -> Trained[Any]:
+    task = trained.task.with_costs(costs)
+    model = replace(trained.model, decision=task.decision(dataset.train.y))
+    return replace(trained, task=task, model=model)
 
 
 def judge_and_map(
     dataset: Dataset,
     trained: Mapping[str, Trained[Any]],
+    reference: Reference,
     params: Params,
 ) -> Mapped:
     verdict, boundary = params.read(VerdictSettings), params.read(BoundarySettings)
     seed = params.read(Common).seed
+    if given := params.read(DecisionSettings).costs:
+        costs = costs_by_class(given, dataset.classes)
+        trained = {name: _with_costs(each, costs, dataset) for name, each in trained.items()}
     with progress("scoring"):
-        judged = judge_models(dataset, trained, verdict, seed)
+        judged = judge_models(dataset, trained, reference.trees, verdict, seed)
         familiarity = fit_familiarity(dataset.train.x, dataset.features, seed)
     with progress("mapping"):
         maps = make_maps(dataset, trained, judged, familiarity, boundary, seed)
@@ -43,17 +64,41 @@ def judge_and_map(
         dataset.schema.fingerprint,
         judged.findings.verdict.recommended,
         stamps={name: each.stamp for name, each in trained.items()},
-        params={key: value for key, value in params.given.items() if key != boundary.KEY},
+        decisions=judged.findings.decisions,
+        params={
+            key: text for key, text in params.written().items() if not key.startswith("boundary.")
+        },
+        table_path=params.read(DataSettings).path,
         table=dataset.facts.file,
     )
-    return Mapped(Assessment(advice, judged.findings, judged.proof), familiarity, maps)
+    return Mapped(Assessment(advice, judged.findings, judged.proof), familiarity, maps, judged)
+
+
+def _write_test_predictions(dataset: Dataset, judged: Judged) -> None:
+    """Enough to recount every score, in the file's order."""
+    test, classes = dataset.scored, predictions.text_cells(dataset.classes)
+    header = ["row", "group", "actual"]
+    for name in judged.predicted:
+        header += [f"{name}_prediction", *(f"{name}_p_{label}" for label in dataset.classes)]
+    groups = np.unique(test.groups, return_inverse=True)[1] + 1
+    with replacing(store.TEST_PREDICTIONS) as file:
+        file.write(predictions.header_line(header))
+        for start in range(0, len(test.y), WRITTEN_ROWS):
+            rows = slice(start, start + WRITTEN_ROWS)
+            columns = [*map(predictions.number_cells, (test.row[rows], groups[rows]))]
+            columns.append(classes.take(test.y[rows]))
+            for name, predicted in judged.predicted.items():
+                columns.append(classes.take(predicted[rows]))
+                columns += map(predictions.number_cells, judged.probabilities[name][rows].T)
+            file.write(predictions.lines(columns))
 
 
 def map_and_save(params: Params) -> None:
     dataset = store.load(store.PREPARED, Dataset)
     fingerprint = dataset.schema.fingerprint
     trained = {name: load_model(Path(), name, Trained, fingerprint) for name in MODELS}
-    mapped = judge_and_map(dataset, trained, params)
+    mapped = judge_and_map(dataset, trained, store.load(store.REFERENCE, Reference), params)
+    _write_test_predictions(dataset, mapped.judged)
     store.save(store.FAMILIARITY, mapped.familiarity)
     store.save(store.MAPS, mapped.maps)
     store.save(store.FINDINGS, mapped.assessment, unprefixed="proof")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from separatrix.assess.settings import VerdictSettings
+from separatrix.assess.settings import DecisionSettings, ReferenceSettings, VerdictSettings
 from separatrix.boundary.settings import BoundarySettings
 from separatrix.core.errors import InputError
 from separatrix.core.settings import Common, Params, Section, read_params, refuse_unknown
@@ -20,6 +20,8 @@ SECTIONS: tuple[type[Section], ...] = (
     SplitSettings,
     SearchSettings,
     *(entry.settings for entry in MODELS.values()),
+    ReferenceSettings,
+    DecisionSettings,
     VerdictSettings,
     BoundarySettings,
     ReportSettings,

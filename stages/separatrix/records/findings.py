@@ -1,6 +1,6 @@
 """Everything that the report states in numbers."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -54,6 +54,7 @@ class Verdict(Record, frozen=True):
     recommended: str | None
     best: str
     against: dict[str, Comparison]  # the best model's lead over each other
+    simpler: str | None  # the best that is simpler than the recommended one
     guessing: float
     curve: CurveGain | None
     margin: float
@@ -177,6 +178,22 @@ class ClassShift(Record, frozen=True):
     after: float
 
 
+class Yardstick(Record, frozen=True):
+    """Boosted trees on the same folds and test rows."""
+
+    score: float  # cross-validated
+    lead: Comparison  # of the leading model over them
+    sheet: ScoreSheet
+
+
+class Cut(NamedTuple):
+    """The test rows that the watched class's probability flags from a threshold up."""
+
+    threshold: float
+    flagged: int
+    caught: int  # of those, the rows that are of that class
+
+
 class Findings(Record, frozen=True):
     metric: str
     decisions: dict[str, list[float]]  # each model's weights on the classes' probabilities
@@ -195,6 +212,9 @@ class Findings(Record, frozen=True):
     later_rows: list[LaterRows]  # for the leading model
     moved_columns: list[str]  # between the training rows and a test file or later rows
     class_shift: ClassShift | None
+    reference: Yardstick | None
+    costs: list[float] | None
+    cuts: list[Cut]  # for the leading model, if a class is watched and the test rows have it
 
 
 class Advice(Record, frozen=True):
@@ -203,7 +223,9 @@ class Advice(Record, frozen=True):
     fingerprint: str  # of the schema
     recommended: str | None
     stamps: dict[str, str]  # of the models that were judged
-    params: dict[str, Any]  # the part of params.yaml that they follow from
+    decisions: dict[str, list[float]]  # in place of the models' own, which know of no costs
+    params: dict[str, str]  # the options that all this follows from, by dotted key
+    table_path: str
     table: FileStamp | None
     overstates_rare: bool = False  # only in format 1, whose calibration had no intercepts
 

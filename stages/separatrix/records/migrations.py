@@ -73,7 +73,9 @@ def _findings(facts: Facts) -> Facts:
         "fingerprint": facts["encoding"],
         "recommended": facts["verdict"]["recommended"],
         "stamps": {},
+        "decisions": {},
         "params": {},
+        "table_path": "",
         "table": None,
         "overstates_rare": min(counts) < RARE_BELOW * sum(counts) / len(counts),
     }

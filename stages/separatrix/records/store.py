@@ -17,6 +17,8 @@ from separatrix.records.record import Record
 
 FORMAT = 2
 PREPARED = Path("data/prepared/table.npz")
+REFERENCE = Path("data/models/reference.npz")
+TEST_PREDICTIONS = Path("data/boundary/test_predictions.csv")
 FINDINGS = Path("data/boundary/findings.npz")
 MAPS = Path("data/boundary/maps.npz")
 FAMILIARITY = Path("data/boundary/familiarity.npz")

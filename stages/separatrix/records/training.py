@@ -100,3 +100,15 @@ class History(Record, frozen=True):
 
     search: Search
     curve: Curve | None
+
+
+class TreeScores(Record, frozen=True):
+    """Class scores of boosted trees."""
+
+    folds: Folds
+    out_of_fold: list[np.ndarray]
+    test: np.ndarray
+
+
+class Reference(Record, frozen=True):
+    trees: TreeScores | None  # None when they are turned off

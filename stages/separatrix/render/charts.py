@@ -16,7 +16,7 @@ from separatrix.render.wording import metric_name
 SIZE = (3.3, 2.3)
 
 
-def _chart(
+def chart(
     title: str,
     left: float = 0.72,
     bottom: float = 0.5,
@@ -31,7 +31,7 @@ def _chart(
 
 
 def accuracy(findings: Findings) -> Figure:
-    figure, ax = _chart("Accuracy, with 95% intervals", left=1.05, right=0.25, size=(2.95, 2.3))
+    figure, ax = chart("Accuracy, with 95% intervals", left=1.05, right=0.25, size=(2.95, 2.3))
     bars = [
         (MODELS[name].title, MODELS[name].colour, sheet.accuracy, sheet.interval)
         for name, sheet in findings.scores.items()
@@ -48,7 +48,7 @@ def accuracy(findings: Findings) -> Figure:
 
 
 def reliability(findings: Findings, classes: Sequence[str]) -> Figure:
-    figure, ax = _chart("Are the probabilities honest?")
+    figure, ax = chart("Are the probabilities honest?")
     ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.7, linestyle="dashed")
     named = "the likeliest class" if findings.watched is None else short(classes[findings.watched])
     lowest, highest = 1.0, 0.0
@@ -106,7 +106,7 @@ def confusion(counts: np.ndarray, classes: Sequence[str], title: str) -> Figure:
 
 
 def curve(series: Curve, title: str) -> Figure:
-    figure, ax = _chart(title, right=0.62, size=(2.9, 2.3))
+    figure, ax = chart(title, right=0.62, size=(2.9, 2.3))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
     if isinstance(series, CountCurve):
         ax.plot(series.step, series.violations, ",", color=INK)
@@ -144,7 +144,7 @@ def search(found: Search, metric: str, title: str) -> Figure:
     along = next((key for key in ("C", "weight_decay") if key in found.choice), "degree")
     lines = _search_lines(scored, along)
     varied = len(lines) > 1
-    figure, ax = _chart(title, right=1.15 if varied else 0.2, size=(2.35 if varied else 3.3, 2.3))
+    figure, ax = chart(title, right=1.15 if varied else 0.2, size=(2.35 if varied else 3.3, 2.3))
     for i, (name, members) in enumerate(lines.items()):
         points = sorted(
             (each.choice[along], each.score, each.fate == "finished") for each in members
@@ -176,7 +176,7 @@ def importance(entries: Sequence[Importance], title: str) -> Figure:
     entries = entries[:12]
     names = [short(entry.column) for entry in entries]
     left = 0.3 + 0.075 * max(map(len, names))
-    figure, ax = _chart(title, left=left, size=(3.4, 0.25 + 0.2 * len(entries)))
+    figure, ax = chart(title, left=left, size=(3.4, 0.25 + 0.2 * len(entries)))
     ax.barh(
         -np.arange(len(entries)),
         [100 * entry.score_fall for entry in entries],

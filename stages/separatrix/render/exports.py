@@ -6,12 +6,26 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from separatrix.records.findings import Overlapping, Separable
+from separatrix.records.findings import Overlapping, ScoreSheet, Separable
 from separatrix.records.summary import Summary
+from separatrix.render.costs import cost_of
 from separatrix.render.document import markdown
 from separatrix.render.sections import document
 
 FULL_CONFUSION_UP_TO = 12  # classes; past that, empty cells are left out
+
+
+def _scores(cross_validated: float, sheet: ScoreSheet, costs: list[float] | None) -> dict[str, Any]:
+    scores = {
+        "cv_score": cross_validated,
+        "test_accuracy": sheet.accuracy,
+        "test_balanced_accuracy": sheet.balanced_accuracy,
+        "test_roc_auc": sheet.roc_auc,
+        "test_log_loss": sheet.log_loss,
+    }
+    if costs:
+        scores["test_cost"] = cost_of(sheet, costs)
+    return {key: None if value is None else round(value, 5) for key, value in scores.items()}
 
 
 def metrics(summary: Summary) -> dict[str, dict[str, Any]]:
@@ -23,14 +37,16 @@ def metrics(summary: Summary) -> dict[str, dict[str, Any]]:
     }
     content: dict[str, dict[str, Any]] = {"data": sizes}
     for name, search in summary.searches.items():
-        content[name] = {
-            "cv_score": round(findings.cross_validation[name].score, 5),
-            "test_accuracy": round(findings.scores[name].accuracy, 5),
-            "test_balanced_accuracy": round(findings.scores[name].balanced_accuracy, 5),
+        scores = _scores(
+            findings.cross_validation[name].score, findings.scores[name], findings.costs
+        )
+        content[name] = scores | {
             "map_agreement": round(summary.maps.map.agreement[name], 5),
             "converged": search.status == "converged",
             "stop_reason": search.status,
         }
+    if trees := findings.reference:
+        content["reference"] = _scores(trees.score, trees.sheet, findings.costs)
     content["verdict"] = {
         "recommended": findings.verdict.recommended,
         "linearly_separable": {Separable: True, Overlapping: False}.get(

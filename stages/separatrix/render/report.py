@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from separatrix.models.catalogue import MODELS
 from separatrix.records.summary import Setting, Summary
 from separatrix.render import charts, map_figures
+from separatrix.render.cost_charts import threshold_figures
 from separatrix.render.exports import text_files
 from separatrix.render.maps import marks_for
 from separatrix.render.page import page
@@ -54,6 +55,7 @@ def _figures(results: Results) -> Iterator[tuple[str, Figure]]:
     yield "disagreement", map_figures.disagreement(sheet)
     if proof and [(feature.numeric, feature.width) for feature in features] == [(True, 1)] * 2:
         yield "proof", map_figures.proof(sheet, features, proof)
+    yield from threshold_figures(findings)
     yield "accuracy", charts.accuracy(findings)
     yield "reliability", charts.reliability(findings, results.table.classes)
     title = f"{MODELS[findings.verdict.lead].title}: what it relies on"

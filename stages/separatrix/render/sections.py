@@ -8,10 +8,11 @@ import numpy as np
 
 from separatrix.core.errors import listing, quoted
 from separatrix.models.catalogue import MODELS
-from separatrix.records.findings import InputWeights, PairedTest, Rule, Separable
+from separatrix.records.findings import InputWeights, PairedTest, Rule, ScoreSheet, Separable
 from separatrix.records.maps import Axis
 from separatrix.records.summary import Summary
 from separatrix.records.training import Tried
+from separatrix.render.costs import threshold_section
 from separatrix.render.document import Block, Bullets, Grid, Heading, Paragraph, Pictures, Replay
 from separatrix.render.notes import sentence
 from separatrix.render.verdict import verdict
@@ -129,23 +130,29 @@ def _maps(summary: Summary) -> Iterator[Block]:
     yield Replay()
 
 
+def _score_row(title: str, cross_validated: float, sheet: ScoreSheet) -> list[str]:
+    return [
+        title,
+        shown(cross_validated),
+        shown(sheet.accuracy),
+        interval(sheet.interval),
+        shown(sheet.balanced_accuracy),
+        shown(sheet.macro_f1, ".3f"),
+        shown(sheet.roc_auc, ".3f"),
+        shown(sheet.log_loss, ".3f"),
+    ]
+
+
 def _score_table(summary: Summary) -> Grid:
     findings, guess = summary.findings, summary.findings.guessing
     rows = [
-        [
-            MODELS[name].title,
-            shown(findings.cross_validation[name].score),
-            shown(sheet.accuracy),
-            interval(sheet.interval),
-            shown(sheet.balanced_accuracy),
-            shown(sheet.macro_f1, ".3f"),
-            shown(sheet.roc_auc, ".3f"),
-            shown(sheet.log_loss, ".3f"),
-        ]
+        _score_row(MODELS[name].title, findings.cross_validation[name].score, sheet)
         for name, sheet in findings.scores.items()
     ]
+    if trees := findings.reference:
+        rows.append(_score_row("Boosted trees", trees.score, trees.sheet))
     guessed = [
-        "Largest class",
+        "Cheapest answer" if findings.costs else "Largest class",
         shown(findings.verdict.guessing),
         shown(guess.accuracy),
         interval(guess.interval),
@@ -169,7 +176,8 @@ def _scores(summary: Summary) -> Iterator[Block]:
     yield _score_table(summary)
     text = (
         f"The first column is {metric_name(findings.metric)} on the training rows' folds, and alone "
-        f"decides the recommendation; a lead under {findings.verdict.margin:.1%} does not count. "
+        f"decides the recommendation: a simpler model is preferred if it gives up less than "
+        f"{findings.verdict.margin:.1%} and adds less than a tenth to the errors. "
         f"The others are on the {scored_on(summary.table)}."
     )
     if findings.scores[findings.verdict.lead].roc_auc is None:
@@ -352,6 +360,7 @@ def document(summary: Summary) -> list[Block]:
         *_maps(summary),
         *_scores(summary),
         *_errors(summary),
+        *threshold_section(summary),
         *_columns(summary),
         *_training(summary),
         *_notes(summary),

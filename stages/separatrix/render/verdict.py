@@ -4,10 +4,11 @@ import numpy as np
 
 from separatrix.core.errors import listing, quoted
 from separatrix.models.catalogue import MODELS
-from separatrix.records.findings import Comparison, Separable, Undecided
+from separatrix.records.findings import Comparison, Separable, Undecided, Yardstick
 from separatrix.records.notes import Unscaled
 from separatrix.records.summary import Summary
 from separatrix.render.cautions import cautions_on
+from separatrix.render.costs import cost_answer
 from separatrix.render.document import Paragraph
 from separatrix.render.wording import interval, metric_name, points, scored_on
 from separatrix.tasks.decision import Decision
@@ -70,8 +71,9 @@ def _curve(summary: Summary) -> Paragraph:
 
 def _no_choice(summary: Summary) -> Paragraph:
     findings, best = summary.findings, summary.findings.verdict.best
+    guess = "the cheapest answer" if findings.costs else "the largest class"
     text = (
-        f"Nothing reliably beats always guessing the largest class. Guessing has a "
+        f"Nothing reliably beats always guessing {guess}. Guessing has a "
         f"cross-validated {metric_name(findings.metric)} of {findings.verdict.guessing:.1%}; "
         f"the best model has {findings.cross_validation[best].score:.1%}, which on "
         f"{summary.searches[best].rows:,} rows is too small a lead or could be luck."
@@ -79,19 +81,27 @@ def _no_choice(summary: Summary) -> Paragraph:
     return Paragraph(text, "Which model? None.")
 
 
-def _lead_over(best: str, other: str, comparison: Comparison) -> str:
-    if comparison.outcome == "better":
-        text = f"{best} is better than {other}"
-    elif comparison.outcome == "practically the same":
-        text = f"{best} and {other} are practically the same"
-    else:
-        text = f"we cannot tell {best} and {other} apart"
-    return f" {text[0].upper()}{text[1:]}: the lead is {points(comparison)}."
+def _gap(higher: float, lower: float) -> str:
+    return f"{100 * (higher - lower):.1f} points"
+
+
+def _simpler(summary: Summary, chosen: str, simpler: str) -> str:
+    results, verdict = summary.findings.cross_validation, summary.findings.verdict
+    own, other = results[chosen].score, results[simpler].score
+    text = f" The simpler alternative is {MODELS[simpler].phrase}, at {other:.1%}"
+    if other >= own:
+        return f"{text}, but its lead over guessing could be luck."
+    price = points(verdict.against[simpler]) if chosen == verdict.best else _gap(own, other)
+    text += f": it gives up {price}"
+    if own < 1:
+        what = "cost" if summary.findings.costs else "errors"
+        text += f", which adds {(own - other) / (1 - own):,.0%} to the {what}"
+    return f"{text}."
 
 
 def _choice(summary: Summary) -> Paragraph:
     verdict, results = summary.findings.verdict, summary.findings.cross_validation
-    chosen, best = verdict.recommended, MODELS[verdict.best].phrase
+    chosen = verdict.recommended
     if chosen is None:
         return _no_choice(summary)
     text = (
@@ -100,11 +110,29 @@ def _choice(summary: Summary) -> Paragraph:
     if chosen == verdict.best:
         text += ", the highest."
     else:
-        top = f"{best} at {results[verdict.best].score:.1%}"
-        text += f", and it is the simplest that the top scorer, {top}, does not clearly beat."
-    for name, comparison in verdict.against.items():
-        text += _lead_over(best, MODELS[name].phrase, comparison)
+        top = results[verdict.best].score
+        text += (
+            f". That is only {_gap(top, results[chosen].score)} under "
+            f"{MODELS[verdict.best].phrase}'s, and it is simpler."
+        )
+    if verdict.simpler:
+        text += _simpler(summary, chosen, verdict.simpler)
     return Paragraph(text, f"Which model? Use {MODELS[chosen].phrase}.")
+
+
+def _against_trees(summary: Summary, trees: Yardstick) -> Paragraph:
+    lead = summary.findings.verdict.lead
+    own, phrase = summary.findings.cross_validation[lead].score, MODELS[lead].phrase
+    sure = trees.lead.interval.low > 0 or trees.lead.interval.high < 0
+    if f"{own:.1%}" == f"{trees.score:.1%}":
+        text = f"Boosted trees do as well as {phrase} on the same folds: {own:.1%}."
+    else:
+        text = (
+            f"Boosted trees do {'better' if trees.score > own else 'worse'} than {phrase} on the same "
+            f"folds, {trees.score:.1%} against {own:.1%}"
+            + ("." if sure else ", though a gap that small could be luck.")
+        )
+    return Paragraph(text, "And a forest?")
 
 
 def _quality(summary: Summary) -> Paragraph:
@@ -142,7 +170,7 @@ def _decision(summary: Summary) -> str:
     if len(set(decision.weights)) == 1:
         return ""
     if findings.watched is not None:
-        threshold = decision.threshold if findings.watched else 1 - decision.threshold
+        threshold = decision.threshold(findings.watched)
         name = quoted(summary.classes[findings.watched])
         return f"It says {name} above {100 * threshold:.2g}% probability. {REAL_FREQUENCIES}"
     weights = np.array(decision.weights) / min(decision.weights)
@@ -159,6 +187,9 @@ def verdict(summary: Summary) -> list[Paragraph]:
     blocks = [_line(summary), _curve(summary), _choice(summary), _quality(summary)]
     if rule := _decision(summary):
         blocks.append(Paragraph(rule, "How does it decide?"))
+    blocks += cost_answer(summary)
+    if summary.findings.reference:
+        blocks.append(_against_trees(summary, summary.findings.reference))
     if cautions := list(cautions_on(summary)):
         blocks.append(Paragraph(" ".join(cautions), "Take care."))
     return blocks

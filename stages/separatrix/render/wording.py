@@ -11,7 +11,7 @@ def scored_on(table: TableFacts) -> str:
 
 
 def metric_name(metric: str) -> str:
-    return metric.replace("_", " ")
+    return metric.replace("_weighted", "-weighted").replace("_", " ")
 
 
 def shown(value: float | None, layout: str = ".1%") -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import erfc
 
 import numpy as np
+from msgspec.structs import replace
 
 from separatrix.core.groups import independent_rows, likeness
 from separatrix.records.record import Kind
@@ -30,6 +31,7 @@ class Classification(Kind, frozen=True):
     metric: str  # accuracy or balanced_accuracy
     weighted: bool  # whether each class counts equally in the training loss
     even: bool  # whether it does in the decision
+    costs: list[float] | None = None  # of getting a row of each class wrong
 
     @classmethod
     def for_labels(
@@ -42,6 +44,10 @@ class Classification(Kind, frozen=True):
         balanced, asked = metric == "balanced_accuracy", class_weight == "balanced"
         weighted = balanced if class_weight == "auto" else asked
         return cls(classes, metric, weighted, even=balanced or asked)
+
+    def with_costs(self, costs: list[float]) -> "Classification":
+        """The metric becomes the share avoided of what getting every row wrong would cost."""
+        return replace(self, metric="cost_weighted_accuracy", costs=costs)
 
     @property
     def balanced(self) -> bool:
@@ -57,6 +63,8 @@ class Classification(Kind, frozen=True):
 
     def shares(self, y: np.ndarray) -> np.ndarray:
         """How much each row counts in the metric."""
+        if self.costs:
+            return np.asarray(np.take(self.costs, y) / np.take(self.costs, y).sum())
         return row_shares(y, self.balanced)
 
     def credit(self, y: np.ndarray, predicted: np.ndarray | int) -> np.ndarray:
@@ -82,7 +90,7 @@ class Classification(Kind, frozen=True):
 
     def baseline(self, y: np.ndarray) -> int:
         """The best one answer for all these rows. Of equals, the first seen, whatever its name."""
-        return int(y[np.bincount(y)[y].argmax()])
+        return int(y[(np.bincount(y)[y] * np.take(self.costs or [1] * self.classes, y)).argmax()])
 
     def chance_p(self, y: np.ndarray, predicted: np.ndarray, groups: np.ndarray) -> float:
         """One-sided p that cross-validated predictions of random labels agree with them this often.
@@ -111,6 +119,8 @@ class Classification(Kind, frozen=True):
 
     def decision(self, y: np.ndarray) -> Decision:
         """To treat classes evenly, predict the one whose probability is most above its share."""
+        if self.costs:
+            return Decision(self.costs)
         if not self.even:
             return Decision.most_probable(self.classes)
         counts = np.bincount(y, minlength=self.classes)

@@ -14,11 +14,9 @@ class Decision(Record, frozen=True):
     def most_probable(cls, classes: int) -> "Decision":
         return cls([1.0] * classes)
 
-    @property
-    def threshold(self) -> float:
-        """Of two classes, the second is predicted above this probability."""
-        first, second = self.weights
-        return first / (first + second)
+    def threshold(self, of: int) -> float:
+        """Of two classes, this one is predicted above this probability."""
+        return self.weights[1 - of] / sum(self.weights)
 
     def merits(self, logits: np.ndarray) -> np.ndarray:
         """Rows by classes; the highest is predicted, so two are level on a boundary."""
