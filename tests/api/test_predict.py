@@ -68,6 +68,26 @@ def test_odd_rows_are_kept_flagged_and_counted(penguins, tmp_path):
     assert "'year', read as missing: 1" in notes[0] and "'island'" in notes[1]
 
 
+def test_a_frame_keeps_its_index_and_its_doubts_are_warnings(penguins):
+    new = PENGUINS.iloc[[200, 0]].assign(island="Atlantis")
+    with pytest.warns(UserWarning, match="'island'"):
+        assert load(penguins).predict(new).index.tolist() == [200, 0]
+
+
+def test_a_large_batch_is_scored_in_float64_like_a_small_one(penguins, monkeypatch):
+    complete = PENGUINS.dropna()
+    small = load(penguins).predict(complete, "svm")
+    monkeypatch.setattr("separatrix.models.svm.fitted.COMPILED_FROM", 0)
+    pd.testing.assert_frame_equal(load(penguins).predict(complete, "svm"), small, check_exact=True)
+
+
+def test_a_reader_that_stops_early_is_no_error(penguins, tmp_path):
+    pd.concat([PENGUINS.dropna()] * 30).to_csv(tmp_path / "new.csv", index=False)
+    script = 'set -o pipefail; separatrix predict new.csv --workspace "$0" | head -n 1'
+    result = sh(tmp_path, "bash", "-c", script, penguins)
+    assert result.stdout.startswith("prediction,") and "pipe" not in result.stderr
+
+
 def test_no_rows_give_a_header_alone(penguins, tmp_path):
     PENGUINS[:0].to_csv(tmp_path / "new.csv", index=False)
     assert (

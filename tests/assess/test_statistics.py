@@ -97,6 +97,18 @@ def test_one_row_in_a_hundred_is_unfamiliar_and_all_far_ones(rows, width):
     assert (familiarity.degree(new) < 1).all()
 
 
+def test_one_far_value_is_unfamiliar_among_many_ordinary_ones():
+    x = np.random.default_rng(0).uniform(-1, 1, (500, 200))
+    row = np.zeros((2, 200))
+    row[1, 0] = 3.5
+    assert (fit_familiarity(x, numbers(200), 0).degree(row) < 1).tolist() == [False, True]
+
+
+def test_guessing_is_right_for_one_class_in_three_however_large_it_is():
+    guess = scores.guessing(np.repeat([0, 1, 2], [80, 15, 5]), np.arange(100), answer=0)
+    assert (guess.accuracy, guess.balanced_accuracy) == pytest.approx((0.8, 1 / 3))
+
+
 def test_importance_matches_scikit_learn():
     x, y = blobs(1000, 6, n_informative=3)
     fit = Perceptron().fit(x, y)

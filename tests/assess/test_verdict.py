@@ -47,3 +47,9 @@ def test_a_lead_that_could_be_luck_gets_no_recommendation():
         recommend(searches((0.6, 0.6, 0.6), 0.01, chance_p=0.04), FOLDS, 0.01, True).recommended
         is None
     )
+
+
+def test_related_rows_must_also_convince_fold_by_fold():
+    unsteady = searches((0.6, 0.6, 0.6), 0.2)
+    assert recommend(unsteady, FOLDS, 0.01, independent=True).recommended is not None
+    assert recommend(unsteady, FOLDS, 0.01, independent=False).recommended is None

@@ -59,3 +59,9 @@ def test_a_workspace_is_judged_by_its_own_wording(project):
     edit(project / "stages/separatrix/render/sections.py", "Every pixel", "Each pixel")
     sh(project, "dvc", "repro")
     assert "reproduces, from identical models" in sh(project, "separatrix", "check").stdout
+
+
+def test_a_stage_built_from_an_earlier_model_is_stale(project):
+    set_params(project, QUICK | {"svm.C": 3})
+    sh(project, "dvc", "repro", "--single-item", "train_svm")
+    assert "stage boundary" in sh(project, "separatrix", "check", ok=False).stdout

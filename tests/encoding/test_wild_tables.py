@@ -4,7 +4,7 @@ import gzip
 
 import numpy as np
 import pytest
-from support import notes, prepared
+from support import notes, prepared, write_csv
 
 from separatrix.core.errors import InputError
 
@@ -150,3 +150,11 @@ def test_a_test_file_whose_labels_end_in_a_stop_shows_both_spellings(tmp_path):
 def test_scale_none_leaves_the_numbers_as_they_are(tmp_path):
     dataset = read(tmp_path, lines("{flag},{size}"), 0, scale="none")
     assert dataset.train.x[:, 0] == pytest.approx(SIZE[dataset.train.row - 1])
+
+
+def test_a_flag_and_a_column_that_is_mostly_zero_get_a_scale_that_fits_them(tmp_path):
+    gain = np.where(np.arange(ROWS) % 12 == 0, 1000.5 + np.arange(ROWS), 0)
+    columns = {"rare": (np.arange(ROWS) % 10 == 1) * 2.5, "gain": gain, "label": UP}
+    x = prepared(write_csv(tmp_path / "t.csv", columns), split={"test_fraction": 0}).train.x
+    assert sorted(set(x[:, 0])) == [-1, 1]
+    assert x[:, 1] == pytest.approx((gain - gain.mean()) / gain.std(), abs=1e-5)

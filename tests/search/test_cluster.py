@@ -97,6 +97,13 @@ def test_the_rows_leave_the_cluster_however_the_stage_ends(cluster, tmp_path):
         assert shared and wait_until(lambda: holders() == 0)
 
 
+def test_a_worker_with_other_code_is_refused(cluster, monkeypatch):
+    monkeypatch.setenv(SCHEDULER, cluster[0].scheduler_address)
+    monkeypatch.setattr("separatrix.search.cluster.code_digest", lambda: "edited here")
+    with pytest.raises(InputError, match="other solver code"):
+        trained("perceptron", prepared(RAW / "moons.csv"))
+
+
 def test_a_scheduler_that_is_gone_is_named(monkeypatch):
     from distributed import LocalCluster
 

@@ -12,6 +12,7 @@ from support import (
     table_of,
     trained,
     verdict_on,
+    write_csv,
 )
 
 from separatrix.core.errors import InputError
@@ -112,6 +113,21 @@ def test_a_large_table_is_searched_on_a_sample_and_refitted_whole(tmp_path):
     dataset = prepared(table_of(tmp_path / "t.csv", *make_moons(2000, noise=0.4, random_state=0)))
     result = trained("svm", dataset, search={"max_rows": 200}, **FIXED)
     assert result.search.rows == 200 < result.search.fit.support_vectors
+
+
+def test_a_large_tables_race_opens_on_a_sample(tmp_path):
+    dataset = prepared(table_of(tmp_path / "t.csv", *make_moons(7000, noise=0.2, random_state=0)))
+    grid = {"C": [0.001, 0.01, 0.1, 1, 10], "degree": [1, 2]}
+    folds = [each.folds for each in trained("perceptron", dataset, perceptron=grid).search.tried]
+    assert (min(folds), max(folds)) == (0, 5)
+
+
+def test_too_few_groups_to_cross_validate_are_an_error(tmp_path):
+    columns = {"x": np.arange(40) / 7, "site": ["only"] * 40, "label": "ab" * 20}
+    split = {"group": "site", "test_fraction": 0}
+    dataset = prepared(write_csv(tmp_path / "t.csv", columns), split=split)
+    with pytest.raises(InputError, match="too few groups to cross-validate"):
+        trained("perceptron", dataset)
 
 
 def test_wine_needs_no_rescaling_and_has_no_clear_winner(tmp_path):
