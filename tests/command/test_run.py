@@ -15,8 +15,10 @@ MAIN = "import sys; from separatrix.command.cli import main; sys.exit(main())"
 
 def with_one_stage(root, program):
     lay_out(root, {})
-    (root / "stage.py").write_text(program)
-    (root / "dvc.yaml").write_text("stages: {only: {cmd: python stage.py}}")
+    (root / "stages/only.py").write_text(program)
+    (root / "dvc.yaml").write_text(
+        "stages: {only: {cmd: python stages/only.py, deps: [stages/only.py]}}"
+    )
     sh(root, "git", "init")
     return root
 
@@ -31,11 +33,25 @@ def test_stages_get_this_python_when_it_has_another_name(tmp_path):
     assert f"ran {python}" in sh(root, python, "-c", MAIN, "run").stdout
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
-def test_a_signal_to_the_command_alone_stops_dvc_and_its_stage(tmp_path, number):
-    root = with_one_stage(tmp_path, "import time; open('started', 'w'); time.sleep(300)")
-    with subprocess.Popen(["separatrix", "run"], cwd=root, env=environment()) as run:
-        while not (root / "started").exists():
+@pytest.mark.parametrize(
+    ("command", "number"),
+    [("run", signal.SIGTERM), ("run", signal.SIGINT), ("check", signal.SIGTERM)],
+)
+def test_a_signal_to_the_command_alone_stops_dvc_and_its_stage(tmp_path, command, number):
+    root, flag, scratch = tmp_path / "work", tmp_path / "started", tmp_path / "scratch"
+    with_one_stage(root, f"import time; open({str(flag)!r}, 'w'); time.sleep(300)")
+    for folder in (scratch, root / "reports"):
+        folder.mkdir()
+    if command == "check":
+        sh(root, "dvc", "commit", "--force")
+    with subprocess.Popen(
+        ["separatrix", command],
+        cwd=root,
+        env=environment(TMPDIR=str(scratch)),
+        # Tests that run in the background inherit an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as run:
+        while not flag.exists():
             assert run.poll() is None
             time.sleep(0.02)
         started = psutil.Process(run.pid).children(recursive=True)
@@ -44,6 +60,7 @@ def test_a_signal_to_the_command_alone_stops_dvc_and_its_stage(tmp_path, number)
     for process in alive:
         process.kill()
     assert len(started) >= 2 and not alive and run.returncode == 128 + number
+    assert not list(scratch.iterdir())
 
 
 @pytest.mark.parametrize("autocrlf", ["false", "true"])

@@ -53,14 +53,14 @@ def _copy(root: Path, scratch: Path) -> Path:
 
 def _built(lock: dict[str, Any]) -> dict[str, str]:
     """The hashes of the cached outputs, which a fresh clone does not have."""
-    outs = (out for stage in lock["stages"].values() for out in stage["outs"])
+    outs = (out for stage in lock["stages"].values() for out in stage.get("outs", []))
     return {out["path"]: out["md5"] for out in outs if not out["path"].startswith("reports/")}
 
 
 def _stale(copy: Path, lock: dict[str, Any]) -> Iterator[Difference]:
     built = _built(lock)
     for name, stage in lock["stages"].items():
-        if any(built.get(dep["path"], dep["md5"]) != dep["md5"] for dep in stage["deps"]):
+        if any(built.get(dep["path"], dep["md5"]) != dep["md5"] for dep in stage.get("deps", [])):
             yield Difference(f"stage {name}", "built from earlier inputs", "not rerun")
     status = must_succeed(dvc(copy, "status", "--json", quiet=True))
     for name, changes in json.loads(status).items():

@@ -5,7 +5,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -29,16 +29,19 @@ def _path_to_this_python() -> Iterator[str]:
         yield os.pathsep.join(folders)
 
 
+def _signal_stages(process: subprocess.Popen[str], send: Callable[[psutil.Process], None]) -> None:
+    stages = psutil.Process(process.pid).children(recursive=True)
+    for stage in stages:
+        with suppress(psutil.NoSuchProcess):
+            send(stage)
+    psutil.wait_procs(stages, timeout=GRACE_SECONDS)
+
+
 def _stop(process: subprocess.Popen[str]) -> None:
     """DVC passes no signal on, so its stage is stopped first."""
-    with suppress(psutil.NoSuchProcess):
-        parent = psutil.Process(process.pid)
-        stages = parent.children(recursive=True)
-        for stage in stages:
-            stage.terminate()
-        psutil.wait_procs(stages, timeout=GRACE_SECONDS)
-        for stage in parent.children(recursive=True):
-            stage.kill()
+    with suppress(psutil.NoSuchProcess):  # Ctrl-C reaches DVC too, and it may have ended
+        _signal_stages(process, psutil.Process.terminate)
+        _signal_stages(process, psutil.Process.kill)
     process.terminate()
 
 
