@@ -52,10 +52,12 @@ def peer_accuracy(dataset, texts, **options):
         ({}, {}),
         ({"rows": 1000, "classes": 20}, {}),
         ({"rows": 300, "length": 1000, "topical": 8}, {}),
+        ({"letters": "w0123456789"}, {}),
+        ({"letters": "กขคงจฉชซญดตถทนบปผพฟมยรลวสหอ", "blank": "", "length": 20, "topical": 6}, {}),
         ({"letters": "абвгдежзиклмнопрст"}, {}),
         ({"letters": CHINESE, "blank": ""}, {"analyzer": "char", "ngram_range": (1, 2)}),
     ],
-    ids=["messages", "many classes", "documents", "Cyrillic", "Chinese"],
+    ids=["messages", "many classes", "documents", "with digits", "Thai", "Cyrillic", "Chinese"],
 )
 def test_as_good_as_a_linear_svm_on_tf_idf(tmp_path, shape, peer):
     frame = corpus(**shape)

@@ -63,8 +63,8 @@ def within(name: str) -> Iterator[None]:
 
 
 def checked(values: np.ndarray, column: Any, first_row: int = 1) -> np.ndarray:
-    if (huge := np.abs(values) > LARGEST).any():
-        at = int(huge.argmax())
+    if max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0)) > LARGEST:
+        at = int(np.argmax(np.abs(values) > LARGEST))
         cell = cells.text(column[at : at + 1])[0].as_py()
         raise InputError(
             f"row {at + first_row:,} holds {cell!r}, which is infinite or too large "

@@ -16,7 +16,7 @@ from separatrix.records.features import Feature, spans
 from separatrix.records.recipe import Form, Recipe
 
 ALWAYS_LISTED = 30  # past these, a value needs a few rows to earn an input of its own
-MAX_POOLED = 100_000
+MAX_POOLED = 50_000
 
 
 class Fitted(NamedTuple):
@@ -64,8 +64,9 @@ def _scale(present: np.ndarray, quantiles: np.ndarray, method: str) -> Scale:
 
 def _scaled(name: str, column: Column, values: np.ndarray, method: str) -> Feature:
     """`values` are those of the training rows."""
-    present = values[~np.isnan(values)]
-    flagged = len(present) < len(values)
+    missing = np.isnan(values)
+    flagged = bool(missing.any())
+    present = values[~missing] if flagged else values
     present = present if len(present) else np.zeros(1)
     quantiles = np.quantile(present[:: len(present) // 100_000 + 1], [0.1, 0.5, 0.9])
     scale = _scale(present, quantiles, method)
@@ -178,8 +179,9 @@ def encode(recipe: Recipe, columns: Mapping[str, Column], dtype: type) -> Encode
         if feature.kind == "category":
             placed = _placed(feature, recipe.form(column.name), column.words)
             values = placed.code[column.values]
-            unseen[column.name] = placed.unseen[column.values]
-            blank[column.name] = placed.blank[column.values]
+            if placed.unseen.any() or placed.blank.any():
+                unseen[column.name] = placed.unseen[column.values]
+                blank[column.name] = placed.blank[column.values]
         elif column.text is not None:
             values = column.text.columns()[index - firsts[column.name]].astype(float)
             unseen[column.name] = column.text.foreign

@@ -21,6 +21,7 @@ DATE_NAME = re.compile(
 )
 LETTERED_CODE = re.compile(r"[A-Z]{1,3}\d[\d.]*[A-Z]?|\d[\d.]*[A-Z]")
 PLAIN_NUMBER = r"^[-+]?\d*[.,]?\d*([eE][-+]?\d+)?$"
+THREE_DIGITS = r"\d\D*\d\D*\d"
 COUNT = r"^\d+([.,]\d+)?$"
 
 
@@ -53,8 +54,8 @@ def holds_dates(name: str, seen: Any) -> bool:
     counts = cells.matching(texts, COUNT)
     if counts.all():
         return named and bool(_are_day_counts(texts).all())
-    if cells.matching(texts, PLAIN_NUMBER).all():
-        return False
+    if not (cells.matching(texts, THREE_DIGITS) & ~cells.matching(texts, PLAIN_NUMBER)).any():
+        return False  # spares most columns the parsing
     # A spreadsheet turns some dates into serial numbers, and leaves others as text.
     dated = ~np.isnan(moments(texts, day_first=True, middle_year=2000).days)
     others = pc.unique(texts.filter(~dated))
@@ -91,6 +92,8 @@ def may_hold_numbers(seen: Any) -> bool:
     if is_plain(seen) or not cells.is_written(seen):
         return not cells.is_categorical(seen)
     different = pc.unique(_present(seen))
+    if len(different) and not cells.matching(different, r"[\d０-９]").any():
+        return False
     # A few codes may look like numbers by chance, as 12e45678 does among hashes.
     read = np.isfinite(quantities(different, "point").values)
     return bool(read.sum() >= 0.3 * len(different))

@@ -15,6 +15,7 @@ from separatrix.records.notes import Note, Reason
 from separatrix.records.recipe import Recipe
 
 FEW_ROWS = 5
+COMMON_ROWS = 10
 
 
 def on_unlabelled(rows: int) -> list[Note]:
@@ -50,8 +51,11 @@ def on_columns(left_out: Mapping[str, Reason], recipe: Recipe) -> Iterator[Note]
 
 def on_spellings(columns: Mapping[str, Column], train: np.ndarray) -> Iterator[Note]:
     for name, column in columns.items():
-        if words := [column.words[code] for code in other_spellings(column, train)]:
-            yield notes.Respelled(name, words)
+        if usual := other_spellings(column, train):
+            counts = np.bincount(column.values[train])
+            # A value that few rows have could point to a person, so it stays out of the report.
+            words = [column.words[code] for code in usual if counts[usual[code]] >= COMMON_ROWS]
+            yield from [notes.Respelled(name, words)] if words else ()
 
 
 def on_unseen(recipe: Recipe, column: str, rows: int) -> Note:

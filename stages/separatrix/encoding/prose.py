@@ -19,39 +19,47 @@ PERSONAL_NAME = re.compile(
 FEW_ANSWERS = 30
 SAMPLED = 300
 START = 300  # characters of each value
+FIRST_CJK = "\u2e80"  # the scripts without blanks that come before it, as Thai does, are alphabets
 
 
-def _words(value: str) -> list[str]:
-    """Those of letters. In a script without blanks, two characters count as a word."""
-    pieces = [piece for piece in value.split() if not re.search(r"[\d@/_]", piece)]
-    words = [piece for piece in pieces if any(map(str.isalpha, piece))]
-    unspaced = sum(character_kind(c) == IDEOGRAPH for c in value if c.isalpha())
-    return words if unspaced < 2 * len(words) + 2 else ["字"] * (unspaced // 2)
+def _are_set_answers(different: int, rows: int) -> bool:
+    repeats = rows / max(different, 1)
+    listed = different <= MAX_CATEGORIES and repeats > (2 if different <= FEW_ANSWERS else 10)
+    return listed or different < 5
 
 
-def _capitalised_share(sentences: list[list[str]]) -> float:
+def _are_numbered_copies(values: list[str]) -> bool:
+    """One sentence with a changing number is an identifier."""
+    frames = {re.subn(r"\d+", "", value) for value in values}
+    return len(frames) == 1 and frames.pop()[1] <= 3
+
+
+def _length(value: str) -> float:
+    """In words. Those with digits and the like count half, since identifiers are made of them."""
+    spaced = sum(0.5 if re.search(r"[\d@/_]", piece) else 1 for piece in value.split())
+    unspaced = [c for c in value if character_kind(c) == IDEOGRAPH]
+    return max(spaced, sum(0.2 if c < FIRST_CJK else 0.5 for c in unspaced))
+
+
+def _capitalised_share(values: list[str]) -> float:
     """Of the words after the first: nearly all in a name or an address."""
-    initials = [next(filter(str.isalpha, word)) for words in sentences for word in words[1:]]
-    return float(np.mean([initial.isupper() for initial in initials])) if initials else 0.0
+    initials = [letter for value in values for letter in re.findall(r"\s\W?([^\W\d_])", value)]
+    return float(np.mean([letter.isupper() for letter in initials])) if initials else 0.0
 
 
 def is_prose(name: str, values: list[str], rows: int) -> bool:
     """`values` are the different ones in `rows` training rows, without the missing ones."""
-    repeats = rows / max(len(values), 1)
-    listed = len(values) <= MAX_CATEGORIES and repeats > (2 if len(values) <= FEW_ANSWERS else 10)
-    if listed or len(values) < 5:
-        return False  # set answers, however long, are categories
-    sentences = [_words(value[:START]) for value in values[:: len(values) // SAMPLED + 1]]
-    if len({re.sub(r"\d+", "", value) for value in values[:SAMPLED]}) == 1:
-        return False  # one sentence with a changing number is an identifier
-    length = np.mean([len(words) for words in sentences])
-    heading = name_words(name)
-    if PERSONAL_NAME.search(heading):
+    heading, sampled = name_words(name), values[:: len(values) // SAMPLED + 1]
+    if _are_set_answers(len(values), rows) or PERSONAL_NAME.search(heading):
         return False
+    if _are_numbered_copies(sampled):
+        return False
+    starts = [value[:START] for value in sampled]
+    length = float(np.mean(list(map(_length, starts))))
     if PROSE_NAME.search(heading):
-        return bool(length >= 1.5)
-    if _capitalised_share(sentences) > 0.7:
-        return bool(length >= 7)
-    cased = any(word.lower() != word.upper() for words in sentences for word in words)
+        return length >= 1.5
+    if _capitalised_share(starts) > 0.7:
+        return length >= 7
     # Without letter case to tell them by, names are told only by being short.
-    return bool(length >= (3.5 if cased else 4.5))
+    cased = any(start.lower() != start.upper() for start in starts)
+    return length >= (3.6 if cased else 4.5)

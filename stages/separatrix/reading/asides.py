@@ -16,7 +16,7 @@ from separatrix.records.notes import Aside, RowsPassedOver
 
 RULE = re.compile(r"[-=_+: ]{3,}")
 TOTAL = (
-    r"(?i)(^|[ :])((sub-?)?tota(ls?|le|al)|sum(me|ma)?|gesamt\pL*|average|mean|итого|всего"
+    r"(?i)(^|[ :])((sub-?)?tota(ls?|le|al)|sum(me|ma)?|gesamt[a-z]*|average|mean|итого|всего"
     r"|[合小总總][計计]|합계)($|[ :])"
 )
 FOOT_ROWS = 20
@@ -103,6 +103,8 @@ def _last_row_towers(table: Table) -> bool:
     """A quick test that the last row may hold sums, before whole columns are added up."""
     towering = 0
     for column in list(table.columns.values())[:50]:
+        if not is_value(cells.text(column[-1:])[0].as_py()):
+            continue
         values = np.nan_to_num(np.abs(_numbers(column[-FOOT_ROWS:])))
         towering += values[-1] / 2 > values[:-1].max(initial=0) > 0
     return towering >= 2
@@ -155,7 +157,7 @@ def _without(table: Table, rows: list[int], what: Aside | None) -> Table:
     notes = table.notes
     if what:
         first = next(filter(None, _rows_as_text(table, np.array([min(rows)]))[0]))
-        word = re.search(TOTAL.replace(r"\pL", r"\w"), first) if what == "totals" else None
+        word = re.search(TOTAL, first) if what == "totals" else None
         notes += (RowsPassedOver(what, len(rows), word[2] if word else ""),)
     columns = {name: column.filter(kept) for name, column in table.columns.items()}
     return table._replace(columns=columns, notes=notes)

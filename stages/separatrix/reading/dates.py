@@ -17,8 +17,8 @@ from separatrix.reading.units import DAY
 MICROSECONDS = DAY * 1e6  # in a day
 SERIAL_1970 = 25569  # spreadsheets count days from the end of 1899
 WEEKDAY = r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
-UNIX_STYLE = r"^(\pL{3}) +(\d\d?) (\d\d:\d\d:\d\d.*) (\d{4})$"
-NAME = r"(?P<month>\pL{3,10})\.?"
+UNIX_STYLE = r"^([A-Za-z]{3}) +(\d\d?) (\d\d:\d\d:\d\d.*) (\d{4})$"
+NAME = r"(?P<month>[^\d\s.,/-]{3,10})\.?"
 YEAR = r"(?P<year>\d{4}|\d\d)"
 ORDINAL = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?"
 TIME = r"(?P<time>|(?:,? +(?:at )?|[T:_])\d\d?(?:[:.h]?\d\d| ?[AaPp][Mm]).*)$"
@@ -90,7 +90,7 @@ def _tidied(texts: Any) -> Any:
 
 def day_orders(column: Any) -> set[bool]:
     """Whether the day comes first, as told by each cell that can be read only one way."""
-    if not cells.matching(_tidied(cells.text(cells.sample(column, 200))), SHORT).any():
+    if not cells.matching(cells.text(cells.sample(column, 200)), r"\b\d\d?[-/.]\d\d?[-/.]\d").any():
         return set()
     found = cells.captured(_tidied(pc.unique(cells.text(column))), SHORT)
     first, second = cells.floats(found["first"]), cells.floats(found["second"])

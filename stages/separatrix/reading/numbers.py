@@ -24,7 +24,7 @@ MONEY = (
 CURRENCY_SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 PARTS = (
     rf"^(?P<bound>[<>≤≥~≈]=?|) ?(?P<digits>[-+]?[.,]?\d[\d.,]*{EXPONENT})(?P<open>\+?)"
-    r"(?P<unit>| ?[^\d\s.,:;+/()-][^\d\s]{0,11}(?: [^\d\s]{1,8}|/\d+\pL{1,3})?[23]?)$"
+    r"(?P<unit>| ?[^\d\s.,:;+/()-][^\d\s]{0,11}(?: [^\d\s]{1,8}|/\d+[a-z]{1,3})?[23]?)$"
 )
 MULTIPLIERS = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "bn": 1e9, " million": 1e6, " billion": 1e9}
 

@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
 
+CACHED = 2**16  # keys; every batch of a new file is matched with the same names and categories
 DASHES = frozenset({"-", "--", "–", "—"})
 SPREADSHEET_ERRORS = frozenset(
     {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?", "#nv"}
@@ -41,11 +43,13 @@ def plain_integer(cell: str) -> str:
     return match[1] if match else cell
 
 
+@lru_cache(CACHED)
 def folded(cell: str) -> str:
     """The cell without its letter case, and with full-width characters as the usual ones."""
     return plain_integer(" ".join(unicodedata.normalize("NFKC", cell).split())).casefold()
 
 
+@lru_cache(CACHED)
 def loosely(cell: str) -> str:
     """A key under which spellings of one category meet when none matches exactly."""
     key = folded(cell).rstrip(".")
@@ -59,6 +63,7 @@ def truth(cell: str) -> bool | None:
     return key in TRUE if key in TRUE or key in FALSE else None
 
 
+@lru_cache(CACHED)
 def name_key(name: str) -> str:
     """A key under which `Body mass`, `body_mass` and `bodyMass` meet."""
     return re.sub(r"[\s_.-]+", "", folded(name)) or name

@@ -50,7 +50,8 @@ class Feature(Record, frozen=True):
             codes = np.where((values < 0) & self.other, self.width - 1, values)
             return np.asarray(codes == np.arange(self.width)[:, None])
         missing = np.isnan(values)
-        z = (np.where(missing, self.fill, values) - self.centre) / self.spread
+        z = (np.where(missing, self.fill, values) if missing.any() else values) - self.centre
+        z /= self.spread
         if self.squash:
             far = np.flatnonzero(np.abs(z) > SQUASH_FROM)
             z[far] = np.sign(z[far]) * (SQUASH_FROM + np.log1p(np.abs(z[far]) - SQUASH_FROM))
