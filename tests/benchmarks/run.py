@@ -9,6 +9,7 @@ import maps
 import pipelines
 import simulation
 import solvers
+import texts
 
 PARTS = {job: partial(solvers.compare, job) for job in solvers.JOBS} | {
     "tuning": pipelines.tuning,
@@ -20,6 +21,9 @@ PARTS = {job: partial(solvers.compare, job) for job in solvers.JOBS} | {
     "agreement": maps.agreement,
     "large-map": maps.large_map,
     "random-labels": simulation.random_labels,
+    "text": texts.accuracy,
+    "text-random-labels": texts.random_labels,
+    "text-large": texts.large,
     "coverage": simulation.coverage,
 }
 

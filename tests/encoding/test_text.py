@@ -97,6 +97,14 @@ def test_a_score_has_not_seen_its_rows_label(tmp_path, copies):
     assert right[telling].mean() > 0.85 and right[~telling].mean() < 0.6
 
 
+@pytest.mark.parametrize("filler", ["", "no comment"])
+def test_a_text_that_most_rows_lack_is_still_learned_from(tmp_path, filler):
+    frame = corpus(1000).assign(size=np.arange(1000) % 97 / 7)
+    frame.loc[300:, "said"] = filler
+    train = prepare(tmp_path, frame).train
+    assert ((train.x[:, 0] > 0) == train.y)[train.row <= 300].mean() > 0.85
+
+
 def test_with_a_time_split_no_score_has_seen_a_later_label(tmp_path):
     frame = corpus().assign(day=np.arange(400))
     flipped = frame.assign(label=np.where(frame.day > 290, 1 - frame.label, frame.label))

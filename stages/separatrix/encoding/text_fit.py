@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from separatrix.core.sampling import deal
 from separatrix.encoding.columns import Column
-from separatrix.encoding.groups import joined, numbered
+from separatrix.encoding.groups import by_value, joined, known, numbered
 from separatrix.encoding.telling_words import telling_words
 from separatrix.encoding.terms import HASHES, Weigher, counted, in_batches
 from separatrix.encoding.text_inputs import TextInputs, lengths, text_inputs
@@ -62,7 +62,7 @@ class FittedText(NamedTuple):
 def _groups(column: Column, training: Training) -> np.ndarray:
     """For each training row, a number that it shares with rows that would give its label away."""
     every_row = np.ones(len(training.rows), bool)
-    same_text = numbered(column.values[training.rows], every_row)
+    same_text = by_value(column.values[training.rows], known(column, training.rows))
     return joined(numbered(training.groups, every_row), same_text).groups
 
 
