@@ -246,7 +246,7 @@ def test_bad_input_gets_one_line_that_names_the_file(tmp_path, content, label, m
         (lambda: b"1 999999999:1\n0 1:1\n", "10,000 columns"),
         (
             lambda: "".join(
-                f"{i % 2}," + ",".join([f"w{i % 30}"] * 400) + "\n" for i in range(300)
+                f"{i % 2}," + ",".join([f"w{i % 30}"] * 500) + "\n" for i in range(300)
             ).encode(),
             "encoded columns",
         ),
