@@ -9,6 +9,7 @@ _HOMES = {
     "MLP": "api.estimators",
     "SVM": "api.estimators",
     "plot_boundary": "api.plotting",
+    "analyze": "api.analysis",
     "load": "api.predictor",
 }
 __all__ = list(_HOMES)

@@ -14,6 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from separatrix.api.lazy_calibration import LazyCalibration, never_against
+from separatrix.api.sparse import dense, in_batches
 from separatrix.core.errors import InputError
 from separatrix.core.settings import Common, Section
 from separatrix.models.common.classifier import Classifier
@@ -49,6 +50,11 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     _settings: ClassVar[type[Section]]
     _family: ClassVar[Callable[..., Family]]
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
     def _store(self, arguments: dict[str, Any]) -> None:
         for name in arguments.keys() - {"self"}:
             setattr(self, name, arguments[name])
@@ -64,7 +70,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         return type(self)._family(section(self._settings), section(Common))
 
     def _rows(self, X: Any, y: Any, sample_weight: Any) -> Rows:
-        X, y = validate_data(self, X, y, dtype=FLOATS)
+        X, y = validate_data(self, X, y, dtype=FLOATS, accept_sparse="csr")
+        X = dense(X)
         self.classes_, codes = np.unique(y, return_inverse=True)
         check_classification_targets(self.classes_ if len(self.classes_) <= 20 else y)
         weight = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
@@ -105,24 +112,24 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self)
-        return validate_data(self, X, dtype=FLOATS, reset=False)
+        return validate_data(self, X, dtype=FLOATS, accept_sparse="csr", reset=False)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """One score per class; for two classes one number, positive for the second."""
         x = self._checked(X)
-        scores = self.model_.scores(x)
+        scores = in_batches(self.model_.scores, x)
         if len(self.classes_) > 2:
             return scores
         return scores[:, 1] if self.model_.scorer.margins else scores[:, 1] - scores[:, 0]
 
     def predict(self, X: Any) -> np.ndarray:
         x = self._checked(X)
-        return self.classes_[self.model_.predict(x)]
+        return self.classes_[in_batches(self.model_.predict, x)]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probabilities that the loss was fitted for; class weights shift them."""
         x = self._checked(X)
-        return self.model_.probabilities(x)
+        return in_batches(self.model_.probabilities, x)
 
     def _planes(self) -> tuple[np.ndarray, np.ndarray]:
         check_is_fitted(self)
@@ -247,7 +254,7 @@ class SVM(_Classifier):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Real frequencies, whatever the class weights. The first call cross-validates the fit."""
         x = self._checked(X)
-        scores = self.model_.scores(x)
+        scores = in_batches(self.model_.scores, x)
         logits = self._calibration.get().logits(scores)
         if self.class_weight is None:
             logits = never_against(logits, self.model_.decision.choose(scores))

@@ -1,24 +1,36 @@
 """What a workspace's last complete run left for predictions, and whether it is still current."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
 from separatrix.assess.familiarity import Familiarity
 from separatrix.core.errors import InputError
 from separatrix.core.files import sha256
 from separatrix.core.settings import read_params
+from separatrix.models.catalogue import MODELS
 from separatrix.models.common.classifier import Classifier, Stored
 from separatrix.models.saved import load_model
 from separatrix.records import store
-from separatrix.records.dataset import Schema
+from separatrix.records.dataset import Part, Schema
 from separatrix.records.findings import Advice
 from separatrix.records.notes import Note, OverstatesRare, ParamsChanged, TableChanged
+from separatrix.records.record import Record
 from separatrix.tasks.decision import Decision
 
 UNFINISHED = f"The last run did not finish, or is still going. Complete it {store.REBUILD}."
+
+
+class StoredRows(Record, frozen=True):
+    """The part of a `Dataset` that every format has."""
+
+    schema: Schema
+    train: Part
+    test: Part | None
 
 
 class Run:
@@ -32,6 +44,19 @@ class Run:
         if self.advice.fingerprint != self.schema.fingerprint:
             raise InputError(UNFINISHED)
         self.familiarity = store.load(root / store.FAMILIARITY, Familiarity)
+        self.recommended = self.advice.recommended
+        self.names = list(MODELS)
+
+    def rows(self) -> tuple[Part, Part]:
+        """The training rows, and those that the report scored."""
+        stored = store.load(self._root / store.PREPARED, StoredRows)
+        if stored.schema.fingerprint != self.schema.fingerprint:
+            raise InputError(UNFINISHED)
+        return stored.train, stored.test or stored.train
+
+    @cached_property
+    def average(self) -> np.ndarray:
+        return np.asarray(self.rows()[0].x.mean(axis=0, dtype=float))
 
     def stored(self, name: str) -> Stored[Any]:
         if name not in self._models:

@@ -12,6 +12,7 @@ class Familiarity(Record, frozen=True):
     )
     low: np.ndarray  # an input outside these is far out, however ordinary the others are
     high: np.ndarray
+    made_of_rows: bool = False  # only in format 1; now its vectors are means of several rows
 
     def degree(self, x: np.ndarray, exact: bool = False) -> np.ndarray:
         """Under 1 for an unfamiliar row, and near 0 for one far outside."""

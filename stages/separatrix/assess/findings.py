@@ -19,7 +19,7 @@ from separatrix.assess.scores import confusion, guessing, score_sheet
 from separatrix.assess.separability import separability
 from separatrix.assess.settings import VerdictSettings
 from separatrix.assess.verdict import recommend
-from separatrix.models.common.classifier import Trained
+from separatrix.models.common.classifier import Classifier, Trained
 from separatrix.models.perceptron.fitted import Planes
 from separatrix.records.dataset import Dataset
 from separatrix.records.findings import Findings, Proof, ScoreSheet, Yardstick
@@ -34,6 +34,7 @@ CONFUSION_ROWS = 20_000  # enough to tell which pairs of classes a line has most
 class Judged(NamedTuple):
     findings: Findings
     proof: Proof | None
+    models: dict[str, Classifier[Any]]
     predicted: dict[str, np.ndarray]  # for the scored rows
     probabilities: dict[str, np.ndarray]
 
@@ -105,4 +106,5 @@ def judge_models(
         costs=task.costs,
         cuts=thresholds,
     )
-    return Judged(findings, proof, predicted, probabilities)
+    models = {name: each.model for name, each in trained.items()}
+    return Judged(findings, proof, models, predicted, probabilities)

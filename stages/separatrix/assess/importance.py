@@ -8,20 +8,13 @@ import numpy as np
 from separatrix.core.sampling import sample
 from separatrix.models.common.classifier import Classifier
 from separatrix.models.perceptron.fitted import Planes
-from separatrix.records.features import Feature, spans
+from separatrix.records.features import Feature, inputs_by_column
 from separatrix.records.findings import Importance, InputWeights
 from separatrix.tasks.classification import Classification
 
 WORK = 2e10  # multiplications
 MAX_COLUMNS = 300
 BATCH_CELLS = 2**21
-
-
-def inputs_by_column(features: Sequence[Feature]) -> dict[str, list[int]]:
-    inputs: dict[str, list[int]] = {}
-    for feature, span in zip(features, spans(features), strict=True):
-        inputs.setdefault(feature.column, []).extend(range(span.start, span.stop))
-    return inputs
 
 
 def _likeliest(inputs: dict[str, list[int]], x: np.ndarray, logits: np.ndarray) -> list[str]:

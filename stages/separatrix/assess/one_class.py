@@ -6,13 +6,14 @@ import msgspec
 import numpy as np
 
 from separatrix.assess.familiarity import Familiarity
+from separatrix.assess.prototypes import neighbourhoods
 from separatrix.models.svm.fitted import KernelMachine
 from separatrix.records.features import Feature, spans
 from separatrix.solvers.kernel import dual, small_duals
 from separatrix.solvers.kernel.kernels import Kernel, natural_gamma
 
 NU = 0.1
-FIT_ROWS = 2000
+FIT_ROWS = 4000
 THRESHOLD_ROWS = 10_000
 UNFAMILIAR_SHARE = 0.01
 
@@ -41,23 +42,32 @@ def _bounds(x: np.ndarray, features: Sequence[Feature]) -> tuple[np.ndarray, np.
 
 
 def fit_familiarity(x: np.ndarray, features: Sequence[Feature], seed: int) -> Familiarity:
-    rows = x[np.random.default_rng(seed).permutation(len(x))[:THRESHOLD_ROWS]].astype(float)
+    """Fitted on the means of neighbours, so that a saved model holds no training row."""
+    rng = np.random.default_rng(seed)
+    rows = x[rng.permutation(len(x))[:THRESHOLD_ROWS]].astype(float)
     centre = rows.mean(axis=0)
     # In few dimensions there are rows enough to trace holes and gaps with a narrower kernel.
     gamma = natural_gamma(rows) * (1 + 4 / x.shape[1])
-    beta = one_class_svm(rows[:FIT_ROWS] - centre, gamma, NU).beta
+    members = neighbourhoods(rows[:FIT_ROWS], rng)
+    means = np.array([rows[each].mean(axis=0) for each in members])
+    beta = one_class_svm(means - centre, gamma, NU).beta
     support = np.flatnonzero(beta)
     machine = KernelMachine(
-        support=rows[support] - centre,
+        support=means[support] - centre,
         coef=beta[support, None],
         owner=np.zeros(len(support), int),
         bias=np.zeros(1),
         centre=centre,
         gamma=gamma,
     )
-    # Without its own term a support vector scores much as a new row would.
+    # With the mean that it is part of moved away from it, a row scores much as a new one would.
     scores = machine.scores(rows, exact=True)[:, 0]
-    scores[support] -= beta[support]
+    for at in support:
+        own = members[at]
+        closeness = np.exp(-gamma * np.sum((rows[own] - means[at]) ** 2, axis=1))
+        scores[own] -= beta[at] * (
+            closeness - closeness ** ((len(own) / max(len(own) - 1, 1)) ** 2)
+        )
     edge = max(float(np.quantile(scores, UNFAMILIAR_SHARE, method="weibull")), 1e-9)
     scaled = msgspec.structs.replace(machine, coef=machine.coef / edge)
     return Familiarity(scaled, *_bounds(x, features))

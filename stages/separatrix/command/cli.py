@@ -1,16 +1,15 @@
 """The `separatrix` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
 import argparse
-import os
-import shutil
 import signal
 import sys
-import tempfile
 from pathlib import Path
 
 from separatrix.command.workspace import find
 from separatrix.core.process import owning_process
 from separatrix.models.catalogue import MODELS
+
+USING_MODELS = ("predict", "evaluate", "export")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -42,25 +41,40 @@ def _parser() -> argparse.ArgumentParser:
     command("run", "bring the report up to date: `dvc repro`, in this environment")
     predict = command("predict", "write predictions for new rows to standard output, as CSV")
     predict.add_argument("file", type=Path, metavar="FILE")
-    predict.add_argument("--model", choices=MODELS, help="default: the recommended one")
+    predict.add_argument(
+        "--model", help=f"{', '.join(MODELS)} or an exported file; default: the recommended one"
+    )
+    predict.add_argument(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="copy a column through as written",
+    )
+    predict.add_argument("--explain", action="store_true", help="add each row's three main reasons")
+    evaluate = command(
+        "evaluate", "score the models on new rows, and name the columns that drifted"
+    )
+    evaluate.add_argument("--json", action="store_true", help="print one JSON object")
+    export = command("export", "write a model as one file, which predicts without the workspace")
+    for sub in evaluate, export:
+        sub.add_argument("file", type=Path, metavar="FILE")
+        sub.add_argument("--model", choices=MODELS, help="default: the recommended one")
     command("check", "rebuild in a temporary copy, and compare with the committed report")
     command("upgrade", "bring a workspace's library, stages and options up to this installation")
     return parser
 
 
-def _predict(root: Path, file: Path, model: str | None) -> None:
-    from separatrix.api.predictor import load
+def _use_models(arguments: argparse.Namespace) -> None:
+    from separatrix.command import using
 
-    # Held back until the last row is done, so that an error leaves no output to mistake for a result.
-    with tempfile.SpooledTemporaryFile(2**24) as spool:
-        for note in load(root).write_csv(file, spool, model):
-            print(f"separatrix predict: {note}", file=sys.stderr)
-        spool.seek(0)
-        try:
-            shutil.copyfileobj(spool, sys.stdout.buffer)
-            sys.stdout.flush()
-        except BrokenPipeError:
-            os._exit(0)  # the reader, `head` for one, has all it wants
+    shared = arguments.workspace, arguments.file, arguments.model
+    if arguments.command == "predict":
+        using.predict(*shared, arguments.keep, arguments.explain)
+    elif arguments.command == "evaluate":
+        using.evaluate(*shared, arguments.json)
+    else:
+        using.export(*shared)
 
 
 def _dispatch(arguments: argparse.Namespace) -> int:
@@ -70,6 +84,9 @@ def _dispatch(arguments: argparse.Namespace) -> int:
         return init(
             arguments.directory, arguments.data, arguments.label, arguments.test, arguments.run
         )
+    if arguments.command in USING_MODELS:
+        _use_models(arguments)
+        return 0
     root = find(arguments.workspace)
     if arguments.command == "run":
         from separatrix.command.run import run
@@ -79,19 +96,16 @@ def _dispatch(arguments: argparse.Namespace) -> int:
         from separatrix.command.check import check
 
         return check(root)
-    if arguments.command == "upgrade":
-        from separatrix.command.upgrade import upgrade
+    from separatrix.command.upgrade import upgrade
 
-        upgrade(root)
-    else:
-        _predict(root, arguments.file, arguments.model)
+    upgrade(root)
     return 0
 
 
 def main() -> int:
     arguments = _parser().parse_args()
     # Commands that start DVC let a signal unwind, so that they stop it and clean up after it.
-    abrupt = arguments.command == "predict"
+    abrupt = arguments.command in USING_MODELS
     if not abrupt:
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with owning_process(f"separatrix {arguments.command}", abrupt):

@@ -99,7 +99,7 @@ def find_classes(name: str, column: Any, guess_missing: bool = True) -> Labels:
     return Labels(classes, places[codes], notes)
 
 
-def match_classes(name: str, column: Any, classes: list[str]) -> np.ndarray:
+def places_among_classes(name: str, column: Any, classes: list[str]) -> np.ndarray:
     """Each row's place among the training table's classes, or −1 if it has no label."""
     codes, words = cells.coded(column)
     places = places_among(classes, words, folded)
@@ -110,8 +110,14 @@ def match_classes(name: str, column: Any, classes: list[str]) -> np.ndarray:
             f"column {name!r} has the labels {listing(strange)}, but the training table has "
             f"{listing(classes, 12)}. Spell them alike in both files."
         )
+    return np.asarray(places[codes])
+
+
+def match_classes(name: str, column: Any, classes: list[str]) -> np.ndarray:
+    """As `places_among_classes`, for rows that must have labels."""
+    places = places_among_classes(name, column, classes)
     if (places < 0).all():
         raise InputError(
             f"column {name!r} holds no labels. To label new rows use `separatrix predict`."
         )
-    return np.asarray(places[codes])
+    return places

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,9 @@ from separatrix.reading import cells
 from separatrix.reading.blanking import blanked
 from separatrix.reading.dates import moments
 from separatrix.reading.dialect import evidence
-from separatrix.reading.limits import MAX_CLASSES
+from separatrix.reading.limits import MAX_CLASSES, enforce_shape
 from separatrix.reading.numbers import currencies, quantities, spelled
+from separatrix.reading.read import read_table
 from separatrix.reading.source import Reading
 from separatrix.reading.spellings import truth
 from separatrix.reading.table import Table
@@ -112,19 +114,21 @@ class NewRows:
                 name, kind, checked(values, column, table.first_row), [], stray, form=form
             )
 
-    def batches(self, tables: Iterable[Table]) -> Iterator[Encoded]:
-        """Of a bounded size, however large the tables are."""
+    def batches(self, tables: Iterable[Table]) -> Iterator[tuple[Table, Encoded]]:
+        """Rows as read and as encoded, a bounded number at a time however large the tables are."""
         size = BATCH_CELLS // max(self._recipe.width, MAX_CLASSES)
         for table in tables:
             self._read += table.notes
             table = aligned(self._recipe, table)
             for start in range(0, max(table.rows, 1), size):
-                columns = {name: table.columns[name][start : start + size] for name in self._kinds}
-                yield self.encode(Table(columns, first_row=table.first_row + start))
+                columns = {name: each[start : start + size] for name, each in table.columns.items()}
+                batch = table._replace(columns=columns, first_row=table.first_row + start)
+                yield batch, self.encode(batch)
 
     def encode(self, table: Table) -> Encoded:
         """`table` is `aligned`."""
-        table = blanked(table, self._recipe.missing)
+        used = {name: table.columns[name] for name in self._kinds}
+        table = blanked(Table(used, first_row=table.first_row), self._recipe.missing)
         self._learn_dialects(table)
         read = in_threads(lambda name: self._column(name, table), self._kinds)
         encoded = encode(self._recipe, {column.name: column for column in read}, self._dtype)
@@ -166,3 +170,19 @@ class NewRows:
             for factor in self._factors[name].values():
                 if factor != 1:
                     yield notes.Rescaled(name, factor)
+
+
+class Whole(NamedTuple):
+    table: Table
+    encoded: Encoded
+    notes: list[Note]
+
+
+def read_whole(recipe: Recipe, path: Path, dtype: type = np.float64) -> Whole:
+    """A file to score on, within the limits of a training table."""
+    table = aligned(recipe, read_table(path, reading_like(recipe, limited=True)))
+    table = blanked(table, recipe.missing)
+    enforce_shape(table.rows, recipe.width, "encoded ")
+    encoder = NewRows(recipe, dtype)
+    encoded = encoder.encode(table)
+    return Whole(table, encoded, [*table.notes, *encoder.notes()])

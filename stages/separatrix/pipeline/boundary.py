@@ -63,6 +63,8 @@ def judge_and_map(
     advice = Advice(
         dataset.schema.fingerprint,
         judged.findings.verdict.recommended,
+        best=judged.findings.verdict.best,
+        costs=judged.findings.costs,
         stamps={name: each.stamp for name, each in trained.items()},
         decisions=judged.findings.decisions,
         params={

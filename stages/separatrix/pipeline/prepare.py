@@ -13,7 +13,6 @@ from separatrix.core.files import sha256
 from separatrix.core.settings import Common
 from separatrix.core.threads import in_threads
 from separatrix.encoding import new_rows, notes
-from separatrix.encoding.alignment import aligned
 from separatrix.encoding.columns import Column
 from separatrix.encoding.encode import Encoded, encode, fit_features
 from separatrix.encoding.labels import find_classes, match_classes
@@ -135,10 +134,9 @@ def _recipe(
     )
 
 
-def prepare_table(
+def _split_and_encode(
     table: Table, file: FileStamp, data: DataSettings, split: SplitSettings, common: Common
 ) -> Dataset:
-    """The table's columns are used up, to save memory."""
     table.columns.update(blanked(table, data.missing_marks).columns)
     label = find_label(table, data.label)
     classes, y, on_labels = find_classes(label, table.columns[label], data.missing == "auto")
@@ -184,15 +182,11 @@ def prepare_table(
 
 def _with_test_file(dataset: Dataset, path: Path) -> Dataset:
     recipe = dataset.schema.recipe
-    table = aligned(recipe, read_table(path, new_rows.reading_like(recipe, limited=True)))
-    table = blanked(table, recipe.missing)
-    enforce_shape(table.rows, recipe.width, "encoded ")
+    table, encoded, said = new_rows.read_whole(recipe, path, dataset.train.x.dtype.type)
     label = table.resolve(recipe.label, "data.label")
     y = match_classes(label, table.columns[label], dataset.classes)
     rows = np.flatnonzero(y >= 0)
-    encoder = new_rows.NewRows(recipe, dataset.train.x.dtype.type)
-    encoded = encoder.encode(table)
-    said = [*table.notes, *encoder.notes(), *notes.on_unlabelled(table.rows - len(rows))]
+    said += notes.on_unlabelled(table.rows - len(rows))
     all_notes = [*dataset.facts.notes, *map(InTestFile, said)]
     copies = copies_among(np.concatenate([dataset.train.x, encoded.x[rows]]), recipe.features)
     of_training, of_test = np.split(copies, [len(dataset.train.y)])
@@ -219,16 +213,24 @@ def _with_closing_notes(dataset: Dataset, data: DataSettings) -> Dataset:
     return msgspec.structs.replace(dataset, facts=facts)
 
 
-def prepare(data: DataSettings, split: SplitSettings, common: Common) -> Dataset:
-    path = Path(data.path)
+def prepare_table(
+    table: Table, file: FileStamp, data: DataSettings, split: SplitSettings, common: Common
+) -> Dataset:
+    """The table's columns are used up, to save memory. `data.path` only names it in errors."""
     separate_test = data.test != NO_TEST_FILE
     if separate_test:
         split = msgspec.structs.replace(split, test_fraction=0)
-    with about(path), ThreadPoolExecutor(1) as background:
-        stamp = background.submit(_stamp, path)
-        table = read_table(path, reading_for(data))
-        dataset = prepare_table(table, stamp.result(), data, split, common)
+    with about(Path(data.path)):
+        dataset = _split_and_encode(table, file, data, split, common)
     if separate_test:
         with about(Path(data.test)):
             dataset = _with_test_file(dataset, Path(data.test))
     return _with_closing_notes(dataset, data)
+
+
+def prepare(data: DataSettings, split: SplitSettings, common: Common) -> Dataset:
+    path = Path(data.path)
+    with about(path), ThreadPoolExecutor(1) as background:
+        pending = background.submit(_stamp, path)
+        table, stamp = read_table(path, reading_for(data)), pending.result()
+    return prepare_table(table, stamp, data, split, common)

@@ -1,8 +1,10 @@
 """A table in memory: named Arrow columns."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from separatrix.core.errors import InputError, listing
+from separatrix.reading import cells
 from separatrix.reading.layout import tidy_name
 from separatrix.reading.spellings import name_key
 from separatrix.records.notes import Note
@@ -19,6 +21,11 @@ class Table(NamedTuple):
     @property
     def rows(self) -> int:
         return len(next(iter(self.columns.values()), ()))
+
+    def kept(self, columns: Sequence[str]) -> dict[str, Any]:
+        """The columns of `--keep`, as text exactly as written."""
+        names = (self.resolve(column, "--keep") for column in columns)
+        return {name: cells.written(self.columns[name]) for name in names}
 
     def resolve(self, column: str | int, key: str) -> str:
         """The name that a setting refers to, by name or by 0-based position."""

@@ -21,6 +21,10 @@ class Part(Record, frozen=True):
     groups: np.ndarray  # rows with the same number are not independent evidence
     times: dict[str, np.ndarray]  # by the column of `split.time`, or else by a few date columns
 
+    def take(self, rows: np.ndarray) -> "Part":
+        times = {name: values[rows] for name, values in self.times.items()}
+        return Part(self.x[rows], self.y[rows], self.row[rows], self.groups[rows], times)
+
 
 class Schema(Record, frozen=True):
     """What the models' inputs and outputs stand for."""

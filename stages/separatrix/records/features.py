@@ -90,6 +90,14 @@ def spans(features: Sequence[Feature]) -> list[slice]:
     return [slice(end - feature.width, end) for feature, end in zip(features, ends, strict=True)]
 
 
+def inputs_by_column(features: Sequence[Feature]) -> dict[str, list[int]]:
+    """For each of the table's columns, its places among the inputs."""
+    inputs: dict[str, list[int]] = {}
+    for feature, span in zip(features, spans(features), strict=True):
+        inputs.setdefault(feature.column, []).extend(range(span.start, span.stop))
+    return inputs
+
+
 def snapped(features: Sequence[Feature], x: np.ndarray) -> np.ndarray:
     """Blends of categories, and half-missing numbers, moved to inputs that a real row could have."""
     x = x.copy()

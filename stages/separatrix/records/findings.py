@@ -85,6 +85,10 @@ class ScoreSheet(Record, frozen=True):
     confusion: list[list[int]]  # true classes by predicted classes
     reliability: list[ReliabilityBin]  # of `Findings.watched`'s probability, or else the highest
 
+    def cost(self, costs: list[float]) -> float:
+        counts = np.array(self.confusion)
+        return float((counts.sum(axis=1) - np.diag(counts)) @ costs)
+
 
 class Guessing(Record, frozen=True):
     """Always answering with the test rows' largest class."""
@@ -222,6 +226,8 @@ class Advice(Record, frozen=True):
 
     fingerprint: str  # of the schema
     recommended: str | None
+    best: str
+    costs: list[float] | None
     stamps: dict[str, str]  # of the models that were judged
     decisions: dict[str, list[float]]  # in place of the models' own, which know of no costs
     params: dict[str, str]  # the options that all this follows from, by dotted key

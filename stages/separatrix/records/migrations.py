@@ -19,6 +19,11 @@ def _dialect(stored: list[Any]) -> Facts:
     return dict(zip(("decimal", "day_first"), stored, strict=True))
 
 
+def _part(side: str) -> Facts:
+    named = {name: f"{side}/{name}" for name in ("x", "y", "row")}
+    return named | {"groups": named["row"], "times": {}}
+
+
 def _table(facts: Facts) -> Facts:
     stored = facts["recipe"]
     recipe = stored | {
@@ -27,9 +32,8 @@ def _table(facts: Facts) -> Facts:
         "dialects": {name: _dialect(dialect) for name, dialect in stored["dialects"].items()},
     }
     schema = {"recipe": recipe, "classes": facts["classes"], "fingerprint": facts["encoding"]}
-    train = {name: f"train/{name}" for name in ("x", "y", "row")}
-    train |= {"groups": "train/row"}
-    return {"schema": schema, "train": train | {"times": {}}}
+    test = _part("test") if facts["test_rows"] else None
+    return {"schema": schema, "train": _part("train"), "test": test}
 
 
 def _kernel_machine(degree: int, arrays: Arrays) -> Facts:
@@ -72,6 +76,8 @@ def _findings(facts: Facts) -> Facts:
     advice = {
         "fingerprint": facts["encoding"],
         "recommended": facts["verdict"]["recommended"],
+        "best": facts["verdict"]["best"],
+        "costs": None,
         "stamps": {},
         "decisions": {},
         "params": {},
@@ -90,4 +96,9 @@ def from_format_1(facts: Facts, arrays: Arrays) -> Facts:
         return _model(facts, arrays)
     if "verdict" in facts:
         return _findings(facts)
-    return {"machine": _kernel_machine(0, arrays), "low": "low", "high": "high"}
+    return {
+        "machine": _kernel_machine(0, arrays),
+        "low": "low",
+        "high": "high",
+        "made_of_rows": True,
+    }

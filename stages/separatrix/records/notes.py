@@ -204,6 +204,12 @@ class OverstatesRare(Kind, frozen=True):
     """The probabilities of a workspace in format 1."""
 
 
+class HoldsTrainingRows(Kind, frozen=True):
+    """Of an exported file."""
+
+    where: Literal["support vectors", "novelty check"]
+
+
 class InTestFile(Kind, frozen=True):
     note: "Note"
 
@@ -245,5 +251,6 @@ Note = (
     | ParamsChanged
     | TableChanged
     | OverstatesRare
+    | HoldsTrainingRows
     | InTestFile
 )

@@ -63,7 +63,9 @@ def save(path: Path, record: Record, unprefixed: str = "") -> None:
         np.savez(file, allow_pickle=False, facts=text, **arrays)
 
 
-def load(path: Path, kind: type[Loaded], field: str = "") -> Loaded:
+def load(
+    path: Path, kind: type[Loaded], field: str = "", remedy: str = f"Rebuild it {REBUILD}."
+) -> Loaded:
     """The stored record, or one `field` of it. Only the arrays that `kind` holds are read."""
     if not path.exists():
         raise InputError(f"{path} is missing. Build it {REBUILD}.")
@@ -81,7 +83,7 @@ def load(path: Path, kind: type[Loaded], field: str = "") -> Loaded:
                 return msgspec.convert(wanted, kind, dec_hook=lambda _, name: stored[name])
     except (ValueError, KeyError, TypeError, EOFError, NotImplementedError, zipfile.BadZipFile):
         fault = "damaged" if version == FORMAT else "damaged, or left by an earlier release"
-        raise InputError(f"{path} is {fault}. Rebuild it {REBUILD}.") from None
+        raise InputError(f"{path} is {fault}. {remedy}") from None
     raise InputError(
         f"{path} is in format {version}, and this separatrix reads up to format {FORMAT}. "
         "Install a newer separatrix."

@@ -10,7 +10,7 @@ from matplotlib.ticker import FuncFormatter, PercentFormatter
 from separatrix.models.catalogue import MODELS
 from separatrix.records.findings import Findings
 from separatrix.render.charts import chart
-from separatrix.render.costs import Tradeoff, amount, cost_of
+from separatrix.render.costs import Tradeoff, amount
 from separatrix.render.style import GREY, INK
 from separatrix.tasks.decision import Decision
 
@@ -58,7 +58,7 @@ def threshold_figures(findings: Findings) -> Iterator[tuple[str, Figure]]:
     if costs := findings.costs:
         line = tradeoff.threshold, tradeoff.cost(costs[watched], costs[1 - watched])
         threshold = Decision(findings.decisions[lead]).threshold(watched)
-        ax = _line("Cost by threshold", colour, line, (threshold, cost_of(sheet, costs)))
+        ax = _line("Cost by threshold", colour, line, (threshold, sheet.cost(costs)))
         ax.set(xlabel="threshold", ylim=(0, None))
         ax.yaxis.set_major_formatter(FuncFormatter(lambda cost, _: amount(cost)))
         yield "cost", ax.figure

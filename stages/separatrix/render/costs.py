@@ -7,7 +7,7 @@ import numpy as np
 
 from separatrix.core.errors import quoted
 from separatrix.models.catalogue import MODELS
-from separatrix.records.findings import Findings, ScoreSheet
+from separatrix.records.findings import Findings
 from separatrix.records.summary import Summary
 from separatrix.render.document import Block, Heading, Paragraph, Pictures
 from separatrix.render.wording import scored_on
@@ -39,19 +39,14 @@ def amount(cost: float) -> str:
     return f"{cost:,.0f}" if cost >= 100 else f"{cost:.3g}"
 
 
-def cost_of(sheet: ScoreSheet, costs: list[float]) -> float:
-    counts = np.array(sheet.confusion)
-    return float((counts.sum(axis=1) - np.diag(counts)) @ costs)
-
-
 def cost_answer(summary: Summary) -> Iterator[Paragraph]:
     findings, costs = summary.findings, summary.findings.costs
     if costs is None:
         return
     lead = findings.verdict.lead
-    totals = {MODELS[name].phrase: cost_of(sheet, costs) for name, sheet in findings.scores.items()}
+    totals = {MODELS[name].phrase: sheet.cost(costs) for name, sheet in findings.scores.items()}
     if findings.reference:
-        totals["boosted trees"] = cost_of(findings.reference.sheet, costs)
+        totals["boosted trees"] = findings.reference.sheet.cost(costs)
     own = totals.pop(MODELS[lead].phrase)
     at_stake = np.sum(findings.scores[lead].confusion, axis=1) * np.array(costs)
     constant = at_stake.sum() - at_stake

@@ -8,7 +8,6 @@ import numpy as np
 
 from separatrix.records.findings import Overlapping, ScoreSheet, Separable
 from separatrix.records.summary import Summary
-from separatrix.render.costs import cost_of
 from separatrix.render.document import markdown
 from separatrix.render.sections import document
 
@@ -24,7 +23,7 @@ def _scores(cross_validated: float, sheet: ScoreSheet, costs: list[float] | None
         "test_log_loss": sheet.log_loss,
     }
     if costs:
-        scores["test_cost"] = cost_of(sheet, costs)
+        scores["test_cost"] = sheet.cost(costs)
     return {key: None if value is None else round(value, 5) for key, value in scores.items()}
 
 

@@ -171,6 +171,16 @@ def sentence(note: Note) -> str:
                 "This workspace is from an earlier release, whose probabilities can overstate a rare "
                 "class. For real frequencies, run `separatrix upgrade` and then `separatrix run`."
             )
+        case notes.HoldsTrainingRows("support vectors"):
+            return (
+                "The file holds support vectors, which are training rows, so share it as you would "
+                "the table. The other models hold none; choose one with --model."
+            )
+        case notes.HoldsTrainingRows():
+            return (
+                "The file holds training rows, in an earlier release's novelty check. To leave them "
+                "out, run `separatrix upgrade` and `separatrix run`, and export again."
+            )
         case notes.InTestFile(inner):
             return f"In the test file: {sentence(inner)}"
     assert_never(note)

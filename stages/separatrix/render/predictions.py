@@ -27,6 +27,13 @@ def number_cells(numbers: np.ndarray) -> Any:
     return pa.array(numbers).cast(pa.string())
 
 
+def cells(column: Any, decimals: int) -> Any:
+    """From Arrow text, or from NumPy numbers or truths."""
+    if not isinstance(column, np.ndarray):
+        return text_cells(column)
+    return number_cells(column.round(decimals) if column.dtype.kind == "f" else column)
+
+
 def header_line(names: Iterable[str]) -> bytes:
     return (",".join(text_cells(list(names)).to_pylist()) + "\n").encode()
 

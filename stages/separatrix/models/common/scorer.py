@@ -3,7 +3,9 @@
 The formulas take NumPy or JAX arrays. Small jobs run on NumPy, and so never pay to import JAX.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -11,6 +13,7 @@ import numpy as np
 from separatrix.core.threads import in_threads
 
 BATCH_ROWS = 1024  # few enough that what is computed for them stays in the cache
+MAY_COMPILE = ContextVar("may_compile", default=True)
 
 
 class Formula(NamedTuple):
@@ -51,3 +54,13 @@ def on_numpy(formula: Formula, x: np.ndarray) -> np.ndarray:
     starts = range(0, max(len(x), 1), BATCH_ROWS)
     parts = in_threads(score, starts) if len(starts) > 8 else [score(start) for start in starts]
     return np.concatenate(parts)
+
+
+@contextmanager
+def compiling(allowed: bool) -> Iterator[None]:
+    """Whether large jobs may import JAX, within this block."""
+    token = MAY_COMPILE.set(allowed)
+    try:
+        yield
+    finally:
+        MAY_COMPILE.reset(token)

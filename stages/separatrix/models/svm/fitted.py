@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from separatrix.models.common.scorer import Formula, on_numpy
+from separatrix.models.common.scorer import MAY_COMPILE, Formula, on_numpy
 from separatrix.records.record import Kind
 from separatrix.solvers.kernel.kernels import TILE_SUPPORT, Kernel
 
@@ -146,7 +146,8 @@ class KernelMachine(Kind, frozen=True, dict=True):
             shape = TileShape(self.classes, self.degree, _add_up)
             return on_numpy(Formula(tile_scores, shape, self.tiles), rows)
 
-        if len(x) * self.cost <= (EXACT_COMPILED_FROM if exact else COMPILED_FROM):
+        small = len(x) * self.cost <= (EXACT_COMPILED_FROM if exact else COMPILED_FROM)
+        if small or not MAY_COMPILE.get():
             return plainly(x)
         from separatrix.models.svm.compiled import compiled_scores
 

@@ -1,0 +1,22 @@
+"""What `separatrix evaluate` finds on new rows."""
+
+from separatrix.records.findings import ClassShift, ScoreSheet
+from separatrix.records.notes import Note
+from separatrix.records.record import Record
+
+
+class Scores(Record, frozen=True):
+    now: ScoreSheet
+    reported: ScoreSheet  # on the rows that the report scored
+
+
+class Evaluation(Record, frozen=True):
+    classes: list[str]
+    lead: str | None  # the model asked about
+    rows: int
+    labelled_rows: int
+    costs: list[float] | None
+    scores: dict[str, Scores]  # empty without labels
+    moved_columns: list[str]
+    class_shift: ClassShift | None
+    notes: list[Note]
