@@ -1,6 +1,8 @@
 import sys
 
+import numpy as np
 import pytest
+from scipy.sparse import coo_matrix, csc_array
 from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -10,23 +12,23 @@ from support import blobs, sh
 
 from separatrix import MLP, SVM, Perceptron, plot_boundary
 
-WEIGHTS = "check_sample_weight_equivalence_on_dense_data"
-EXCEPTIONS = {
-    MLP: {WEIGHTS: "repeated rows fall into other minibatches than weighted ones"},
-    SVM: {
-        WEIGHTS: "it demands 1e-7, finer than the solver's tolerance; test_solvers checks it to that"
-    },
-    Perceptron: {
-        WEIGHTS: "it demands 1e-7, finer than float32; test_solvers checks it to the tolerance"
-    },
+# Why a weight is not the same as a repeated row to seven digits. test_solvers checks that the
+# convex models' scores are, to their tolerance.
+INEXACT = {
+    MLP: "repeated rows fall into other minibatches than weighted ones",
+    SVM: "repeated rows fall into other calibration folds, and 1e-7 is under the solver's tolerance",
+    Perceptron: "1e-7 is finer than float32",
 }
 IRIS = load_iris(as_frame=True)
 FLOWERS = IRIS.target_names[IRIS.target]
 
 
-@parametrize_with_checks(
-    [Perceptron(), MLP(), SVM()], expected_failed_checks=lambda model: EXCEPTIONS[type(model)]
-)
+def expected_failures(model):
+    checks = (f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse"))
+    return dict.fromkeys(checks, INEXACT[type(model)])
+
+
+@parametrize_with_checks([Perceptron(), MLP(), SVM()], expected_failed_checks=expected_failures)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -60,3 +62,11 @@ assert {key for key in os.environ if key.startswith(("JAX", "XLA"))} <= set(befo
 print(jax.numpy.ones(1).dtype)
 """
     assert sh(tmp_path, sys.executable, "-c", script).stdout == "float32\n"
+
+
+@pytest.mark.parametrize("model", [Perceptron(), MLP(), SVM()])
+def test_sparse_input_gives_the_dense_result(model):
+    x, y = blobs()
+    x[x < 0] = 0
+    expected = model.fit(x, y).predict_proba(x)
+    assert np.array_equal(model.fit(csc_array(x), y).predict_proba(coo_matrix(x)), expected)

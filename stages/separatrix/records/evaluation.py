@@ -1,5 +1,7 @@
 """What `separatrix evaluate` finds on new rows."""
 
+from typing import Literal
+
 from separatrix.records.findings import ClassShift, ScoreSheet
 from separatrix.records.notes import Note
 from separatrix.records.record import Record
@@ -8,6 +10,7 @@ from separatrix.records.record import Record
 class Scores(Record, frozen=True):
     now: ScoreSheet
     reported: ScoreSheet  # on the rows that the report scored
+    change: Literal["worse", "better"] | None  # in the loss, if it is clear
 
 
 class Evaluation(Record, frozen=True):

@@ -13,6 +13,7 @@ from separatrix.records.findings import ScoreSheet
 from separatrix.render.notes import COLUMNS_NAMED
 from separatrix.render.wording import interval, shown
 
+CHANGES = {"worse": "It has got worse", "better": "It does better here", None: "No clear change"}
 KEYS = ("accuracy", "balanced_accuracy", "roc_auc", "log_loss", "cost")
 
 
@@ -25,7 +26,8 @@ def _figures(sheet: ScoreSheet, costs: list[float] | None) -> dict[str, Any]:
 def as_json(found: Evaluation) -> str:
     """The leading model's figures at the top; null where there are no labels, or no costs."""
     models = {
-        name: _figures(each.now, found.costs) | {"report": _figures(each.reported, found.costs)}
+        name: _figures(each.now, found.costs)
+        | {"change": each.change, "report": _figures(each.reported, found.costs)}
         for name, each in found.scores.items()
     }
     content = {"rows": found.rows, "labelled_rows": found.labelled_rows, "model": found.lead}
@@ -53,14 +55,10 @@ def _table(found: Evaluation) -> Iterator[str]:
 
 def _change(phrase: str, scores: Scores) -> str:
     now, reported = scores.now, scores.reported
-    figures = (
-        f"right for {now.accuracy:.1%} of these rows, against {reported.accuracy:.1%} in the report"
+    return (
+        f"{CHANGES[scores.change]}: {phrase} has a log loss of {now.log_loss:.3f} on these rows, "
+        f"against {reported.log_loss:.3f} in the report."
     )
-    if now.interval.high < reported.interval.low:
-        return f"It has got worse: {phrase} is {figures}."
-    if now.interval.low > reported.interval.high:
-        return f"It does better here: {phrase} is {figures}."
-    return f"No clear change: {phrase} is {figures}."
 
 
 def as_text(found: Evaluation) -> str:
