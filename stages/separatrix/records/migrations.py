@@ -30,6 +30,8 @@ def _table(facts: Facts) -> Facts:
         "features": facts["features"],
         "given": _dialect(stored["given"]),
         "dialects": {name: _dialect(dialect) for name, dialect in stored["dialects"].items()},
+        # Blanks were not counted, and no share of them made a row unfamiliar.
+        "forms": {name: {"blank_share": 1.0} for name in stored["names"]},
     }
     schema = {"recipe": recipe, "classes": facts["classes"], "fingerprint": facts["encoding"]}
     test = _part("test") if facts["test_rows"] else None
