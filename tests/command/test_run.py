@@ -11,6 +11,8 @@ import pytest
 from support import RAW, commit, environment, lay_out, sh
 
 MAIN = "import sys; from separatrix.command.cli import main; sys.exit(main())"
+# Tests that run in the background inherit an ignored SIGINT.
+HEED_SIGINT = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
 
 
 def with_one_stage(root, program):
@@ -45,11 +47,9 @@ def test_a_signal_to_the_command_alone_stops_dvc_and_its_stage(tmp_path, command
     if command == "check":
         sh(root, "dvc", "commit", "--force")
     with subprocess.Popen(
-        ["separatrix", command],
+        [sys.executable, "-c", HEED_SIGINT + MAIN, command],
         cwd=root,
         env=environment(TMPDIR=str(scratch)),
-        # Tests that run in the background inherit an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as run:
         while not flag.exists():
             assert run.poll() is None
