@@ -99,7 +99,7 @@ def _print_next_steps(root: Path, built: bool) -> None:
     steps = {
         "separatrix run": "again after any edit to params.yaml" if built else "build the report",
         "separatrix predict NEW.csv": "label new rows",
-        "git add . && git commit": "keep the report (the page shows sample rows)",
+        "git add . && git commit": "keep the report",
     }
     for step, why in steps.items():
         print(f"  {step:<28}# {why}")
