@@ -28,8 +28,8 @@ split:
 search:
   folds: 5                   # cross-validation folds, shared by the three models
   repeats: auto              # passes of cross-validation; auto: 2 up to 1,000 rows, else 1
-  metric: auto               # accuracy or balanced_accuracy; auto: balanced if one class has 85% of rows
-  class_weight: auto         # none or balanced; auto follows the metric
+  metric: auto               # accuracy, balanced_accuracy, log_loss or roc_auc; auto ranks by log loss
+  class_weight: auto         # none or balanced; auto balances a rare class for the SVM
   max_rows: 30000            # larger tables are searched on samples, then refitted whole
 
 perceptron:
@@ -42,15 +42,18 @@ perceptron:
   textbook_steps: 10000      # textbook solver: steps
 
 mlp:
-  solver: adam               # adam, or textbook gradient descent
-  hidden: [[100], [64, 64]]  # layer widths, as in [64, 64]; a list of such lists is searched
+  solver: muon               # muon (embeddings, averaged), adam (one plain network) or textbook
+  hidden: auto               # layer widths, as in [64, 64]; a list of such lists is searched
   activation: relu           # relu, tanh or sigmoid
-  weight_decay: auto         # L2 penalty against the summed loss; higher is smoother
-  rate: 0.01                 # starting learning rate
-  batch: auto                # rows in a step; auto: 64, 200 or 512 by table size
-  tol: 0.01                  # the relative fall in loss that counts as progress
+  embedding: auto            # muon: pieces in each number's embedding, or 0 for none; auto tries 0 and 32
+  category_embedding: 4      # muon: values that stand for a category of many levels, or 0
+  average: true              # muon: average the folds' networks; false refits a single one
+  weight_decay: auto         # the pull of the weights to zero; higher is smoother
+  rate: auto                 # learning rate; auto: 0.02 for muon, 0.01 for adam
+  batch: auto                # rows in a step; auto goes by table size
+  tol: 0.01                  # adam: the relative fall in loss that counts as progress
   max_steps: 30000           # step limit
-  epochs: null               # run exactly this many epochs at one rate; null uses the stopping rule
+  epochs: null               # run exactly this many epochs; null finds when to stop
   textbook_hidden: 10        # textbook solver: sigmoid units
   textbook_rate: 0.3         # textbook solver: learning rate
   textbook_steps: 100000     # textbook solver: steps
@@ -60,6 +63,7 @@ svm:
   kernel: [linear, rbf]      # linear, rbf or poly
   C: auto                    # cost of a margin violation; higher fits closer
   gamma: auto                # rbf and poly; higher bends more
+  column_weights: auto       # rbf: equal or learned; auto tries both if gamma is auto too
   degree: 3                  # poly: (gamma x.z + coef0)^degree
   coef0: 1.0                 # poly: the constant term
   tol: 0.001                 # the largest violation of optimality allowed

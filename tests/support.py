@@ -52,6 +52,7 @@ QUICK = {
     "search.repeats": 1,
     "perceptron.C": 1,
     "mlp.hidden": [32],
+    "mlp.embedding": 0,
     "mlp.weight_decay": 0.1,
     "svm.kernel": "rbf",
     "svm.C": 10,

@@ -10,11 +10,13 @@ import pipelines
 import simulation
 import solvers
 import texts
+import trees
 
 PARTS = {job: partial(solvers.compare, job) for job in solvers.JOBS} | {
     "tuning": pipelines.tuning,
     "textbook": solvers.textbook,
     "quality": pipelines.quality,
+    "trees": trees.compare,
     "small": pipelines.small,
     "large": pipelines.large,
     "tables": pipelines.tables,

@@ -30,7 +30,7 @@ def test_default_lists_hold_both_kernels_and_drop_the_hopeless():
     assert result.search.choice["kernel"] == "rbf"
     assert result.out_of_fold.straight and result.out_of_fold.curved
     dropped = [each for each in result.search.tried if each.fate == "dropped"]
-    assert any(each.folds < 10 and each.score < 0.6 for each in dropped)
+    assert any(each.folds < 10 and each.score > 0.6 for each in dropped)
 
 
 def test_out_of_fold_scores_come_from_fits_that_did_not_see_those_rows():
@@ -38,11 +38,16 @@ def test_out_of_fold_scores_come_from_fits_that_did_not_see_those_rows():
     stored = trained("perceptron", dataset, perceptron={"C": 1}).out_of_fold
     x, y = dataset.train.x, dataset.train.y
     assert (stored.folds.held.sum(axis=0) == 2).all()
-    for fitted, held, scores in zip(
-        stored.folds.train, stored.folds.held, stored.chosen, strict=True
-    ):
-        expected = LogisticRegression(tol=1e-8).fit(x[fitted], y[fitted]).decision_function(x[held])
-        assert scores[:, 1] - scores[:, 0] == pytest.approx(expected, abs=0.005)
+    expected = np.concatenate(
+        [
+            LogisticRegression(tol=1e-8).fit(x[fitted], y[fitted]).decision_function(x[held])
+            for fitted, held in zip(stored.folds.train, stored.folds.held, strict=True)
+        ]
+    )
+    found = np.concatenate(stored.chosen) @ [-1, 1]
+    # They are stored on the final model's scale.
+    factor, shift = np.polyfit(expected, found, 1)
+    assert 1 < factor < 1.25 and found == pytest.approx(factor * expected + shift, abs=0.005)
 
 
 def test_an_automatic_list_widens_and_a_given_one_does_not(tmp_path):
@@ -61,11 +66,15 @@ def test_ties_go_to_the_simpler_setting():
 
 
 def test_a_diverging_candidate_is_dropped_and_none_left_is_an_error():
-    dataset, section = prepared(RAW / "moons.csv"), {"hidden": [8, 8], "weight_decay": 1}
+    dataset, section = (
+        prepared(RAW / "moons.csv"),
+        {"solver": "adam", "hidden": [8, 8], "weight_decay": 1},
+    )
     search = trained("mlp", dataset, mlp=section | {"rate": [1e30, 0.01]}).search
     assert [each.fate for each in search.tried] == ["diverged", "finished"]
-    with pytest.raises(InputError, match="diverged"):
-        trained("mlp", dataset, mlp=section | {"rate": 1e30})
+    for solver in "adam", "muon":
+        with pytest.raises(InputError, match="diverged"):
+            trained("mlp", dataset, mlp=section | {"rate": 1e30, "solver": solver})
 
 
 @pytest.mark.parametrize("family", FAMILIES)

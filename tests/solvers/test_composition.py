@@ -11,6 +11,7 @@ from separatrix.solvers.kernel import small_duals, smo
 from separatrix.solvers.kernel.kernels import Kernel
 from separatrix.solvers.linear import interior, log_loss
 from separatrix.solvers.network import adam
+from separatrix.solvers.network.batches import Table
 from separatrix.solvers.network.layers import glorot
 from separatrix.solvers.textbook import descent, hinge
 
@@ -72,7 +73,7 @@ def logistic_derivatives(x, scale):
 
 def network(x, penalty):
     start = adam.at_rest(glorot([3, 8, 2], np.random.default_rng(0), x.dtype))
-    table = adam.Table(x, jnp.array(labels()), jnp.ones(ROWS))
+    table = Table(x, jnp.array(labels()), jnp.ones(ROWS))
     batches = jnp.arange(ROWS).reshape(8, -1)
     state, scores = adam.train(start, table, batches, 8, jnp.array([0.01, penalty]), "tanh")
     return state.layers, scores

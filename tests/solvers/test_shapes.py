@@ -12,11 +12,13 @@ import numpy as np
 import pytest
 
 from separatrix import solvers
-from separatrix.solvers.kernel import dual, low_rank, small_duals
+from separatrix.solvers.kernel import dual, low_rank, relevance, small_duals
 from separatrix.solvers.kernel.kernels import Kernel, natural_gamma
 from separatrix.solvers.linear import interior, logistic
-from separatrix.solvers.network import adam
+from separatrix.solvers.network import adam, embedded, muon
+from separatrix.solvers.network.batches import device_table, minibatches
 from separatrix.solvers.network.layers import glorot
+from separatrix.solvers.network.losses import cross_entropy
 from separatrix.solvers.shapes import Float
 from separatrix.solvers.textbook import descent, hinge
 
@@ -90,6 +92,12 @@ def use_every_solver():
         logistic.solve(x, y, ones / rows, 0.01, start, 1e-3, 3, np.float32)
     schedule = adam.Schedule(0.01, 16, 10, 0)
     adam.solve(x, y, ones, glorot([features, 5, 2], rng, np.float32), "relu", 0.01, schedule, rng)
+    wiring = embedded.wire(x, 4, 2, np.float32)
+    weights = embedded.first_weights(wiring, [5], np.zeros(2), rng)
+    table, rounds = device_table(x, y, ones, np.float32), minibatches(np.arange(rows), 16, rng)
+    pace = muon.Pace(np.float32(0.02), np.float32(0.3))
+    muon.Run(weights, wiring, table, rounds, pace, "relu", cross_entropy).advance(3)
+    relevance.input_weights(x, np.eye(2)[y])
     problem = dual.Dual(x, sign, np.minimum(sign, 0), np.maximum(sign, 0))
     kernel = Kernel(natural_gamma(x))
     small_duals.solve_all([problem], kernel, [0 * ones], 1e-2, 1000, 512)
@@ -122,7 +130,8 @@ def test_a_wrong_shape_is_noticed(shape):
 
 def test_the_forward_passes_load_without_jax():
     program = (
-        "import sys, separatrix.solvers.kernel.kernels, separatrix.solvers.network.layers;"
+        "import sys, separatrix.solvers.kernel.kernels, separatrix.solvers.network.layers,"
+        "separatrix.solvers.network.ramps;"
         "print('jax' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"

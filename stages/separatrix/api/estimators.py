@@ -15,6 +15,7 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 
 from separatrix.api.lazy_calibration import LazyCalibration, never_against
 from separatrix.api.sparse import dense, in_batches
+from separatrix.api.stopping import fit_by_folds
 from separatrix.core.errors import InputError
 from separatrix.core.settings import Common, Section
 from separatrix.models.common.classifier import Classifier
@@ -33,13 +34,17 @@ from separatrix.tasks.probability import softmax
 FLOATS = [np.float64, np.float32]
 
 
-def _only_choice(family: Family, x: np.ndarray) -> dict[str, Any]:
-    grid, *other_kernels = family.grids(x)
-    several = [name for name, values in grid.axes.items() if len(values) > 1]
-    if several or other_kernels:
-        name = several[0] if several else "kernel"
+def _only_fit(family: Family, rows: Rows) -> tuple[dict[str, Any], Fit]:
+    """Each argument must have one value. Only a network's steps are left to the folds."""
+    grid, *others = family.grids(rows.x)
+    several = [name for name, values in grid.axes.items() if len(values) > 1 and name != "steps"]
+    if several or others:
+        name = several[0] if several else "kernel" if "kernel" in grid.axes else "embedding"
         raise InputError(f"{name} has several values; give one, or use GridSearchCV.")
-    return {name: values[0] for name, values in grid.axes.items()}
+    if "steps" in grid.axes:
+        return fit_by_folds(family, rows, grid)
+    choice = {name: values[0] for name, values in grid.axes.items()}
+    return choice, family.fit(rows, choice)
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):
@@ -92,8 +97,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         rows = self._rows(X, y, sample_weight)
         given = self._arguments(rows.x)
         family = self._make_family(given)
-        choice = _only_choice(family, rows.x)
-        fit = family.fit(rows, choice)
+        choice, fit = _only_fit(family, rows)
         self.model_ = Classifier.plain(fit.scorer, rows.classes)
         self.facts_ = fit.facts.given()
         self.curve_ = msgspec.structs.asdict(fit.curve) if fit.curve else {}
@@ -177,7 +181,9 @@ class Perceptron(_Classifier):
 class MLP(_Classifier):
     """A neural network: minimise Σ cross-entropy + ½ weight_decay ‖W‖² with Adam.
 
-    The arguments are those of the `mlp` section of `params.yaml`, one value each.
+    The arguments are those of the `mlp` section of `params.yaml`, one value each. The pipeline's
+    network is `MLP((128, 128), solver="muon", weight_decay=0.3)`: it has embeddings, and averages
+    five folds' networks, stopped where their held-out loss is lowest.
     """
 
     _settings = MlpSettings
@@ -188,8 +194,11 @@ class MLP(_Classifier):
         hidden: tuple[int, ...] = (100,),
         *,
         activation: str = "relu",
+        embedding: int = 32,
+        category_embedding: int = 4,
+        average: bool = True,
         weight_decay: float = 0.1,
-        rate: float = 0.01,
+        rate: float | str = "auto",
         batch: int | str = "auto",
         tol: float = 0.01,
         max_steps: int = 30_000,
@@ -227,6 +236,7 @@ class SVM(_Classifier):
         *,
         C: float = 1.0,
         gamma: float | str = "scale",
+        column_weights: str = "equal",
         degree: int = 3,
         coef0: float = 1.0,
         tol: float = 1e-3,

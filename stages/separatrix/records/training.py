@@ -10,6 +10,11 @@ from separatrix.records.record import Record
 Choice = dict[str, str | int | float | list[int]]  # one value for each searched option
 
 
+def measure_for(metric: str) -> str:
+    """What candidates are ranked by. Left to choose, it is the one with the least noise."""
+    return "log_loss" if metric == "auto" else metric
+
+
 class FitFacts(Record, frozen=True):
     """How far a solver got. Each fills in what it has."""
 
@@ -20,6 +25,7 @@ class FitFacts(Record, frozen=True):
     gap: float | None = None
     support_vectors: int | None = None
     rank: int | None = None  # of an approximated kernel
+    networks: int | None = None  # whose scores are averaged
 
     def given(self) -> dict[str, float]:
         fields = msgspec.structs.asdict(self)
@@ -52,12 +58,18 @@ class Tried(Record, frozen=True):
 
 class Search(Record, frozen=True):
     solver: str
+    metric: str  # as `search.metric` has it
     choice: Choice
-    score: float  # of the choice, over all the folds
+    score: float  # the choice's measure, over all the folds
     status: str  # why the final fit stopped
     fit: FitFacts
     rows: int  # fewer than the training rows if the search ran on a sample
     tried: list[Tried]
+
+    @property
+    def measure(self) -> str:
+        """What the scores here are."""
+        return measure_for(self.metric)
 
 
 class Folds(Record, frozen=True):

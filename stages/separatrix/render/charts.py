@@ -126,6 +126,10 @@ def curve(series: Curve, title: str) -> Figure:
     return figure
 
 
+# How an option's value reads in a legend, where it would not explain itself.
+LEGEND = {"gamma": "γ {}", "weight_decay": "wd {}", "embedding": "emb {}"}
+
+
 def _search_lines(tried: Sequence[Tried], along: str) -> dict[str, list[Tried]]:
     """The candidates, by what they chose for the other options that vary."""
     keys = dict.fromkeys(key for each in tried for key in each.choice if key != along)
@@ -133,15 +137,15 @@ def _search_lines(tried: Sequence[Tried], along: str) -> dict[str, list[Tried]]:
     lines: dict[str, list[Tried]] = {}
     for each in tried:
         parts = ((key, each.choice[key]) for key in varied if key in each.choice)
-        name = " ".join(f"γ {value}" if key == "gamma" else str(value) for key, value in parts)
+        name = " ".join(LEGEND.get(key, "{}").format(value) for key, value in parts)
         lines.setdefault(name, []).append(each)
     return lines
 
 
-def search(found: Search, metric: str, title: str) -> Figure:
+def search(found: Search, title: str) -> Figure:
     """Each candidate's score against its main setting, with a line for each mix of the others."""
     scored = [each for each in found.tried if each.score is not None]
-    along = next((key for key in ("C", "weight_decay") if key in found.choice), "degree")
+    along = next((key for key in ("C", "steps", "weight_decay") if key in found.choice), "degree")
     lines = _search_lines(scored, along)
     varied = len(lines) > 1
     figure, ax = chart(title, right=1.15 if varied else 0.2, size=(2.35 if varied else 3.3, 2.3))
@@ -151,7 +155,7 @@ def search(found: Search, metric: str, title: str) -> Figure:
         )
         x, y, finished = np.array(points).T
         style = {"color": COLOURS[i % 26], "marker": marker(i), "markersize": 4}
-        ax.plot(x, y, linewidth=0.8, markerfacecolor="white", label=short(name, 16), **style)
+        ax.plot(x, y, linewidth=0.8, markerfacecolor="white", label=short(name, 20), **style)
         ax.plot(x[finished > 0], y[finished > 0], linestyle="none", **style)
     ax.plot(found.choice[along], found.score, "o", markersize=11, fillstyle="none", color=INK)
     values = np.unique([each.choice[along] for each in scored])
@@ -160,7 +164,7 @@ def search(found: Search, metric: str, title: str) -> Figure:
     ax.set_xticks(ticks, [f"{value:g}" for value in ticks])
     ax.xaxis.set_minor_locator(NullLocator())
     ax.margins(0.08)
-    ax.set(xlabel=along, ylabel=metric_name(metric))
+    ax.set(xlabel=along, ylabel=metric_name(found.measure))
     if varied:
         ax.legend(
             handles=ax.get_legend_handles_labels()[0][:14],

@@ -36,10 +36,9 @@ def metrics(summary: Summary) -> dict[str, dict[str, Any]]:
     }
     content: dict[str, dict[str, Any]] = {"data": sizes}
     for name, search in summary.searches.items():
-        scores = _scores(
-            findings.cross_validation[name].score, findings.scores[name], findings.costs
-        )
-        content[name] = scores | {
+        asked = search.metric in ("log_loss", "roc_auc")
+        cv_score = search.score if asked else findings.cross_validation[name].score
+        content[name] = _scores(cv_score, findings.scores[name], findings.costs) | {
             "map_agreement": round(summary.maps.map.agreement[name], 5),
             "converged": search.status == "converged",
             "stop_reason": search.status,

@@ -43,7 +43,7 @@ def _model_figures(results: Results, name: str) -> Iterator[tuple[str, Figure]]:
     if history.curve:
         yield "curve", charts.curve(history.curve, f"{title}: training")
     if len(history.search.tried) > 1:
-        yield "search", charts.search(history.search, findings.metric, f"{title}: search")
+        yield "search", charts.search(history.search, f"{title}: search")
 
 
 def _figures(results: Results) -> Iterator[tuple[str, Figure]]:

@@ -261,10 +261,11 @@ def _columns(summary: Summary) -> Iterator[Block]:
     )
 
 
-def _tried_row(name: str, tried: Tried) -> list[str]:
+def _tried_row(name: str, tried: Tried, measure: str) -> list[str]:
     fate = tried.fate if tried.converged else f"{tried.fate}, unconverged"
     folds = str(tried.folds or "sample")
-    return [MODELS[name].title, _values(tried.choice), shown(tried.score), folds, fate]
+    score = shown(tried.score, ".1%" if measure.endswith("accuracy") else ".4f")
+    return [MODELS[name].title, _values(tried.choice), score, folds, fate]
 
 
 def _final_fits(summary: Summary) -> Iterator[Block]:
@@ -293,22 +294,23 @@ def _training(summary: Summary) -> Iterator[Block]:
     yield from _final_fits(summary)
     yield from _pictures(summary, "curve", "progress of training")
     yield from _pictures(summary, "search", "scores of the candidate settings")
-    searched = summary.searches[summary.findings.verdict.lead].rows
+    lead = summary.searches[summary.findings.verdict.lead]
     text = f"All three models met the same {len(summary.findings.folds.guessing)} folds"
-    if searched < summary.table.train_rows:
-        text += f" of a sample of {searched:,} training rows, and were then refitted on all of them"
+    if lead.rows < summary.table.train_rows:
+        text += (
+            f" of a sample of {lead.rows:,} training rows, and were then refitted on all of them"
+        )
     yield Paragraph(
         f"{text}. The chosen setting is ringed; near-ties go to the simpler one. Hollow points were "
         "dropped early, so their scores rest on fewer folds or on a smaller sample."
     )
     rows = [
-        _tried_row(name, tried)
+        _tried_row(name, tried, search.measure)
         for name, search in summary.searches.items()
         for tried in search.tried
     ]
-    yield Grid(
-        ["Model", "Setting", "Score", "Folds", "Fate"], rows, "Every candidate", numbers=False
-    )
+    header = ["Model", "Setting", f"Score ({metric_name(lead.measure)})", "Folds", "Fate"]
+    yield Grid(header, rows, "Every candidate", numbers=False)
 
 
 def _split(summary: Summary) -> str:

@@ -11,6 +11,8 @@ def scored_on(table: TableFacts) -> str:
 
 
 def metric_name(metric: str) -> str:
+    if metric == "roc_auc":
+        return "ROC AUC"
     return metric.replace("_weighted", "-weighted").replace("_", " ")
 
 

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from separatrix.models.common.family import Diverged, Family, Grid
+from separatrix.models.common.family import Diverged, Family, FoldFits, Grid
 from separatrix.records.training import Tried
+from separatrix.search.measures import Measure
 from separatrix.search.trials import Job, Runner, Trial
-from separatrix.tasks.classification import Classification
-from separatrix.tasks.decision import Decision
 
 SAMPLE = -1  # stands for the first fold with only a sample of its training rows
 WIDEN_AT_MOST = 1000  # times the end of an automatic list
@@ -22,6 +21,7 @@ class Candidate:
     grid: Grid
     choice: dict[str, Any]  # a value for each of the grid's axes
     trials: dict[int, Trial] = field(default_factory=dict)  # by fold
+    credits: dict[tuple[int, ...], np.ndarray] = field(default_factory=dict)  # by sets of folds
     diverged: bool = False
 
     @property
@@ -35,37 +35,40 @@ class Race:
     y: np.ndarray
     train: dict[int, np.ndarray]  # masks by fold, with SAMPLE on a large table
     held: dict[int, np.ndarray]
-    task: Classification
+    measure: Measure
     run: Runner
     candidates: list[Candidate] = field(default_factory=list)
     alive: list[Candidate] = field(default_factory=list)
 
-    def credit(self, candidate: Candidate, fold: int) -> np.ndarray:
-        """Each held-out row's contribution to the fold's score."""
-        predicted = Decision.most_probable(self.task.classes).choose(candidate.trials[fold].scores)
-        return self.task.credit(self.y[self.held[fold]], predicted)
-
-    def fold_scores(self, candidate: Candidate, folds: Sequence[int]) -> list[float]:
-        return [float(self.credit(candidate, fold).sum()) for fold in folds]
+    def credit(self, candidate: Candidate, folds: Sequence[int]) -> np.ndarray:
+        """Each held-out row's contribution to the candidate's score on these folds."""
+        key = tuple(folds)
+        if key not in candidate.credits:
+            truth = [self.y[self.held[fold]] for fold in folds]
+            scores = [candidate.trials[fold].scores for fold in folds]
+            candidate.credits[key] = self.measure.credit(truth, scores)
+        return candidate.credits[key]
 
     def score(self, candidate: Candidate, folds: Sequence[int]) -> float:
+        """Higher is better."""
         # Rounded, so that equal counts of right answers compare equal.
-        return round(float(np.mean(self.fold_scores(candidate, folds))), 12)
+        return round(float(self.credit(candidate, folds).sum()), 12)
 
-    def tie(self, folds: Sequence[int]) -> float:
-        """Scores this close count as equal: a row and a half, or a tenth of a point."""
-        return max(1.5 / int(np.any([self.held[fold] for fold in folds], axis=0).sum()), 0.001)
+    def level(self, best: float, folds: Sequence[int]) -> float:
+        """The lowest score that ties with the best one."""
+        rows = int(np.any([self.held[fold] for fold in folds], axis=0).sum())
+        return self.measure.level(best, rows)
 
     def ranked(self, candidates: list[Candidate], folds: Sequence[int]) -> list[Candidate]:
         """Best first, with all that tie for the lead ordered from the simplest."""
         scores = {candidate: self.score(candidate, folds) for candidate in candidates}
-        level = max(scores.values(), default=0) - self.tie(folds)
+        level = self.level(max(scores.values(), default=0), folds)
         return sorted(
             candidates, key=lambda c: (-min(scores[c], level), self.family.complexity(c.choice))
         )
 
     def evaluate(self, folds: Sequence[int]) -> None:
-        along = self.family.path
+        along = self.family.traits.path
         paths: dict[tuple[int, str], list[Candidate]] = {}
         for candidate, fold in product(self.alive, folds):
             if fold not in candidate.trials:
@@ -94,6 +97,7 @@ class Race:
     def widen(self, folds: Sequence[int]) -> bool:
         """Add the next value past an automatic list's end, if the best candidate lies there."""
         best, added = self.ranked(self.alive, folds)[0], False
+        tying = self.level(self.score(best, folds), folds)
         for key, factor in best.grid.widen.items():
             value, listed = best.choice[key], best.grid.axes[key]
             for step, end in ((factor, max(listed)), (1 / factor, min(listed))):
@@ -107,9 +111,7 @@ class Race:
                     for c in self.alive
                     if c.grid is best.grid and (c.choice[key] - value) * (step - 1) < 0
                 ]
-                level = any(
-                    self.score(c, folds) >= self.score(best, folds) - self.tie(folds) for c in inner
-                )
+                level = any(self.score(c, folds) >= tying for c in inner)
                 if not level and all(c.choice != values for c in self.candidates):
                     self.candidates.append(Candidate(best.grid, values))
                     self.alive.append(self.candidates[-1])
@@ -123,13 +125,13 @@ class Race:
         """
         ranked = self.ranked(self.alive, folds)
         leader = max(ranked, key=lambda candidate: self.score(candidate, folds))
-        allowance = self.tie(folds) + 0.005 * (SAMPLE in folds)
+        lead = self.score(leader, folds)
+        allowance = lead - self.level(lead, folds) + 0.005 * (SAMPLE in folds)
 
         def hopeless(candidate: Candidate) -> bool:
-            gaps = np.concatenate(
-                [self.credit(leader, f) - self.credit(candidate, f) for f in folds]
-            )
-            return bool((gaps.sum() - 2 * np.sqrt(np.sum(gaps**2))) / len(folds) > allowance)
+            gaps = self.credit(leader, folds) - self.credit(candidate, folds)
+            error = np.std(gaps) * np.sqrt(len(gaps))
+            return bool(gaps.sum() - 2 * error > allowance)
 
         kept = [leader, *[candidate for candidate in ranked if not hopeless(candidate)][:places]]
         kept += [best for straight in (True, False) if (best := self.best_of(straight, folds))]
@@ -153,7 +155,7 @@ class Race:
             self.prune([SAMPLE], entered // 4)
         # Small folds say little each, so more of them are seen before anything is dropped.
         # Under a balanced metric a fold is about as large as its rare classes make it.
-        large = 1 / np.sum(self.task.shares(self.y[self.held[0]]) ** 2) > 499.5
+        large = 1 / np.sum(self.measure.task.shares(self.y[self.held[0]]) ** 2) > 499.5
         first, second = (1, 2) if large else (2, 5)
         for seen, places in (
             (first, max(entered // (6 if SAMPLE in self.held else 4), 3)),
@@ -167,12 +169,19 @@ class Race:
                 self.prune(folds[:seen], places)
         return self.ranked(self.alive, folds)[0]
 
+    def fold_fits(self, candidate: Candidate, even: bool) -> FoldFits:
+        """`even` says whether each row of the table was fitted on by as many folds as any other."""
+        folds = [fold for fold in self.held if fold != SAMPLE]
+        rows = round(float(np.mean([self.train[fold].sum() for fold in folds])))
+        kept = [fit for fold in folds if (fit := candidate.trials[fold].fit)]
+        return FoldFits(rows, kept if even else [])
+
     def outcome(self, candidate: Candidate) -> Tried:
         folds = [fold for fold in candidate.trials if fold != SAMPLE]
         converged = all(trial.status == "converged" for trial in candidate.trials.values())
         if candidate.diverged:
             return Tried(candidate.choice, None, len(folds), "diverged", converged)
-        score = self.score(candidate, folds or [SAMPLE])
+        score = self.measure.shown(self.score(candidate, folds or [SAMPLE]))
         finished = candidate in self.alive
         return Tried(
             candidate.choice, score, len(folds), "finished" if finished else "dropped", converged

@@ -19,12 +19,16 @@ class SearchSettings(Section, frozen=True):
     metric: Annotated[
         str,
         About(
-            one_of("auto", "accuracy", "balanced_accuracy"),
-            "accuracy or balanced_accuracy; auto: balanced if one class has 85% of rows",
+            one_of("auto", "accuracy", "balanced_accuracy", "log_loss", "roc_auc"),
+            "accuracy, balanced_accuracy, log_loss or roc_auc; auto ranks by log loss",
         ),
     ] = "auto"
     class_weight: Annotated[
-        str, About(one_of("auto", "none", "balanced"), "none or balanced; auto follows the metric")
+        str,
+        About(
+            one_of("auto", "none", "balanced"),
+            "none or balanced; auto balances a rare class for the SVM",
+        ),
     ] = "auto"
     max_rows: Annotated[
         int, About(whole(100), "larger tables are searched on samples, then refitted whole")

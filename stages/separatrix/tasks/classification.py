@@ -35,14 +35,18 @@ class Classification(Kind, frozen=True):
 
     @classmethod
     def for_labels(
-        cls, y: np.ndarray, classes: int, metric: str, class_weight: str
+        cls, y: np.ndarray, classes: int, metric: str, class_weight: str, hinge: bool = False
     ) -> "Classification":
-        """Settles what `search.metric` and `search.class_weight` leave on auto."""
-        if metric == "auto":
+        """Settles what `search.metric` and `search.class_weight` leave on auto.
+
+        A model of probabilities learns best without weights, and its decision then finds a rare
+        class. One with a `hinge` loss would never learn that class.
+        """
+        if metric not in ("accuracy", "balanced_accuracy"):
             imbalanced = np.bincount(y).max() >= IMBALANCED_FROM * len(y)
             metric = "balanced_accuracy" if imbalanced else "accuracy"
         balanced, asked = metric == "balanced_accuracy", class_weight == "balanced"
-        weighted = balanced if class_weight == "auto" else asked
+        weighted = balanced and hinge if class_weight == "auto" else asked
         return cls(classes, metric, weighted, even=balanced or asked)
 
     def with_costs(self, costs: list[float]) -> "Classification":

@@ -64,8 +64,8 @@ class Fit:
 class AutoList(NamedTuple):
     """What `auto` tries for an option."""
 
-    values: list[float]
-    factor: float  # from one value to the next, when the list has to widen
+    values: list[Any]
+    factor: float | None = None  # from one value to the next, if the list may widen
 
 
 class Grid(NamedTuple):
@@ -75,18 +75,39 @@ class Grid(NamedTuple):
     widen: dict[str, float]  # for the axes left on auto, their factors
 
 
+class Traits(NamedTuple):
+    """What the search must know of how a family learns."""
+
+    path: str | None = None  # the axis along which a fit starts from the previous one
+    sampled: bool = True  # whether the best choice on a sample of the rows is near that on all
+    averaged: bool = False  # whether the final model is made of the folds' fits
+    hinge: bool = False  # whether its loss gives up on a rare class unless that is weighted
+
+
+class FoldFits(NamedTuple):
+    """What the final fit may take over from the search."""
+
+    rows: int  # that each fold trained on, on average
+    fits: Sequence[Fit]  # of the folds, if they are kept and have trained evenly on all the rows
+
+
 class Family(Protocol):
     """A kind of model, with its section of the settings."""
 
     name: ClassVar[str]
-    path: ClassVar[str | None]  # the axis along which a fit starts from the previous one
 
     @property
     def solver(self) -> str: ...
 
+    @property
+    def traits(self) -> Traits: ...
+
     def grids(self, x: np.ndarray) -> list[Grid]: ...
 
     def fit(self, rows: Rows, choice: Choice, previous: Fit | None = None) -> Fit: ...
+
+    def final(self, rows: Rows, choice: Choice, folds: FoldFits) -> Fit:
+        """The model for all the training rows, once the search has chosen."""
 
     def complexity(self, choice: Choice) -> tuple[float, ...]:
         """Near-ties go to the lowest."""
@@ -98,8 +119,9 @@ def as_list(value: Any) -> list[Any]:
 
 def grid(given: Mapping[str, Any], auto: Mapping[str, AutoList]) -> Grid:
     """`given` holds each axis as the settings have it: a list, one value, or "auto"."""
-    widen = {key: auto[key].factor for key, value in given.items() if value == "auto"}
-    axes = {key: auto[key].values if key in widen else as_list(given[key]) for key in given}
+    lists = {key: auto[key] for key, value in given.items() if value == "auto"}
+    axes = {key: lists[key].values if key in lists else as_list(given[key]) for key in given}
+    widen = {key: each.factor for key, each in lists.items() if each.factor}
     return Grid(axes, widen)
 
 

@@ -44,14 +44,16 @@ class Scorer(Protocol):
     def formula(self) -> Formula: ...
 
 
-def on_numpy(formula: Formula, x: np.ndarray) -> np.ndarray:
-    """The scores in float64, a batch of rows at a time."""
+def on_numpy(
+    formula: Formula, x: np.ndarray, dtype: Any = float, batch_rows: int = BATCH_ROWS
+) -> np.ndarray:
+    """The scores, worked out in `dtype` a batch of rows at a time."""
 
     def score(start: int) -> np.ndarray:
-        batch = x[start : start + BATCH_ROWS].astype(float)
-        return np.asarray(formula.function(formula.arrays, batch, formula.shape))
+        batch = x[start : start + batch_rows].astype(dtype)
+        return np.asarray(formula.function(formula.arrays, batch, formula.shape), float)
 
-    starts = range(0, max(len(x), 1), BATCH_ROWS)
+    starts = range(0, max(len(x), 1), batch_rows)
     parts = in_threads(score, starts) if len(starts) > 8 else [score(start) for start in starts]
     return np.concatenate(parts)
 

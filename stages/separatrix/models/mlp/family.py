@@ -9,21 +9,28 @@ from separatrix.core.settings import Common
 from separatrix.models.common.family import (
     AutoList,
     Fit,
+    FoldFits,
     Grid,
     Rows,
+    Traits,
     as_list,
     float_type,
     frames,
     grid,
 )
 from separatrix.models.mlp.fitted import Network
+from separatrix.models.mlp.muon_fit import MuonChoice, MuonFitter
 from separatrix.models.mlp.settings import MlpSettings
 from separatrix.records.training import FitFacts, LossCurve
 from separatrix.solvers.network import adam
 from separatrix.solvers.network.layers import glorot
 from separatrix.solvers.textbook.descent import descend, network_loss, network_start
 
-AUTO = {"weight_decay": AutoList([0.1, 1.0, 10.0], 10)}
+ADAM_AUTO = {
+    "hidden": AutoList([[100], [64, 64]]),
+    "rate": AutoList([0.01]),
+    "weight_decay": AutoList([0.1, 1.0, 10.0], 10),
+}
 
 
 class MlpChoice(NamedTuple):
@@ -36,7 +43,6 @@ class MlpChoice(NamedTuple):
 @dataclass(frozen=True)
 class MlpFamily:
     name: ClassVar[str] = "mlp"
-    path: ClassVar[str | None] = None
 
     settings: MlpSettings
     common: Common
@@ -45,29 +51,45 @@ class MlpFamily:
     def solver(self) -> str:
         return self.settings.solver
 
+    @property
+    def traits(self) -> Traits:
+        if self.solver != "muon":
+            return Traits()
+        return Traits(path="steps", sampled=False, averaged=self.settings.average)
+
+    @property
+    def _muon(self) -> MuonFitter:
+        return MuonFitter(self.settings, self.common.seed, float_type(self.common, self.solver))
+
     def grids(self, x: np.ndarray) -> list[Grid]:
         if self.solver == "textbook":
             return [Grid({}, {})]
-        # One list of widths is one network; a list of such lists is searched.
-        hidden = as_list(self.settings.hidden)
-        axes = {
-            "hidden": hidden if isinstance(hidden[0], list) else [hidden],
-            "activation": self.settings.activation,
-            "rate": self.settings.rate,
-            "weight_decay": self.settings.weight_decay,
-        }
-        return [grid(axes, AUTO)]
+        axes = {key: getattr(self.settings, key) for key in MlpChoice._fields}
+        if axes["hidden"] != "auto":
+            # One list of widths is one network; a list of such lists is searched.
+            hidden = as_list(axes["hidden"])
+            axes["hidden"] = hidden if isinstance(hidden[0], list) else [hidden]
+        return self._muon.grids(x, axes) if self.solver == "muon" else [grid(axes, ADAM_AUTO)]
 
     def complexity(self, choice: dict[str, Any]) -> tuple[float, ...]:
         if self.solver == "textbook":
             return ()
-        chosen = MlpChoice(**choice)
-        return -chosen.weight_decay, len(chosen.hidden), sum(chosen.hidden)
+        size = len(choice["hidden"]), sum(choice["hidden"])
+        return choice.get("embedding", 0), -choice["weight_decay"], *size, choice.get("steps", 0)
 
     def fit(self, rows: Rows, choice: dict[str, Any], previous: Fit | None = None) -> Fit:
         if self.solver == "textbook":
             return self._textbook(rows)
-        chosen = MlpChoice(**choice)
+        if self.solver == "muon":
+            return self._muon.fit(rows, MuonChoice(**choice), previous)
+        return self._adam(rows, MlpChoice(**choice))
+
+    def final(self, rows: Rows, choice: dict[str, Any], folds: FoldFits) -> Fit:
+        if self.solver == "muon":
+            return self._muon.final(rows, MuonChoice(**choice), folds)
+        return self.fit(rows, choice)
+
+    def _adam(self, rows: Rows, chosen: MlpChoice) -> Fit:
         rng = np.random.default_rng(self.common.seed)
         sizes = [rows.x.shape[1], *chosen.hidden, rows.classes]
         history = adam.solve(

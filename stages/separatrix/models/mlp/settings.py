@@ -5,6 +5,7 @@ from typing import Annotated
 
 from separatrix.core.rules import (
     AUTO,
+    FLAG,
     NOT_NEGATIVE,
     NULL,
     POSITIVE,
@@ -24,37 +25,53 @@ class MlpSettings(Section, frozen=True):
     KEY = "mlp"
 
     solver: Annotated[
-        str, About(one_of("adam", "textbook"), "adam, or textbook gradient descent")
-    ] = "adam"
+        str,
+        About(
+            one_of("muon", "adam", "textbook"),
+            "muon (embeddings, averaged), adam (one plain network) or textbook",
+        ),
+    ] = "muon"
     hidden: Annotated[
         int | Searched[Sequence[int]],
         About(
-            WIDTH | searched(WIDTHS),
+            WIDTH | searched(WIDTHS) | AUTO,
             "layer widths, as in [64, 64]; a list of such lists is searched",
         ),
-    ] = ((100,), (64, 64))
+    ] = "auto"
     activation: Annotated[
         Searched[str], About(searched(one_of("relu", "tanh", "sigmoid")), "relu, tanh or sigmoid")
     ] = "relu"
-    weight_decay: Annotated[
-        Searched[float],
+    embedding: Annotated[
+        Searched[int],
         About(
-            searched(NOT_NEGATIVE) | AUTO, "L2 penalty against the summed loss; higher is smoother"
+            searched(whole(0, 256)) | AUTO,
+            "muon: pieces in each number's embedding, or 0 for none; auto tries 0 and 32",
         ),
     ] = "auto"
-    rate: Annotated[Searched[float], About(searched(POSITIVE), "starting learning rate")] = 0.01
-    batch: Annotated[
-        int | str, About(whole(1) | AUTO, "rows in a step; auto: 64, 200 or 512 by table size")
+    category_embedding: Annotated[
+        int, About(whole(0, 256), "muon: values that stand for a category of many levels, or 0")
+    ] = 4
+    average: Annotated[
+        bool, About(FLAG, "muon: average the folds' networks; false refits a single one")
+    ] = True
+    weight_decay: Annotated[
+        Searched[float],
+        About(searched(NOT_NEGATIVE) | AUTO, "the pull of the weights to zero; higher is smoother"),
     ] = "auto"
-    tol: Annotated[float, About(POSITIVE, "the relative fall in loss that counts as progress")] = (
-        0.01
-    )
+    rate: Annotated[
+        Searched[float],
+        About(searched(POSITIVE) | AUTO, "learning rate; auto: 0.02 for muon, 0.01 for adam"),
+    ] = "auto"
+    batch: Annotated[
+        int | str, About(whole(1) | AUTO, "rows in a step; auto goes by table size")
+    ] = "auto"
+    tol: Annotated[
+        float, About(POSITIVE, "adam: the relative fall in loss that counts as progress")
+    ] = 0.01
     max_steps: Annotated[int, About(whole(1), "step limit")] = 30_000
     epochs: Annotated[
         int | None,
-        About(
-            whole(1) | NULL, "run exactly this many epochs at one rate; null uses the stopping rule"
-        ),
+        About(whole(1) | NULL, "run exactly this many epochs; null finds when to stop"),
     ] = None
     textbook_hidden: Annotated[int, About(WIDTH, "textbook solver: sigmoid units")] = 10
     textbook_rate: Annotated[float, About(POSITIVE, "textbook solver: learning rate")] = 0.3

@@ -7,7 +7,17 @@ import numpy as np
 
 from separatrix.core.errors import InputError
 from separatrix.core.settings import Common
-from separatrix.models.common.family import AutoList, Fit, Grid, Rows, float_type, frames, grid
+from separatrix.models.common.family import (
+    AutoList,
+    Fit,
+    FoldFits,
+    Grid,
+    Rows,
+    Traits,
+    float_type,
+    frames,
+    grid,
+)
 from separatrix.models.perceptron.fitted import Planes, with_products
 from separatrix.models.perceptron.settings import PerceptronSettings
 from separatrix.records.training import FitFacts, LossCurve
@@ -16,7 +26,7 @@ from separatrix.solvers.runtime import Status
 from separatrix.solvers.textbook.descent import descend, perceptron_loss
 
 MAX_PRODUCT_CELLS = 200_000_000
-AUTO = {"C": AutoList([0.01, 0.1, 1.0, 10.0, 100.0], 10)}
+AUTO = {"C": AutoList([0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 100.0], 10)}
 
 
 class PerceptronChoice(NamedTuple):
@@ -46,7 +56,7 @@ def _products(x: np.ndarray) -> np.ndarray:
 @dataclass(frozen=True)
 class PerceptronFamily:
     name: ClassVar[str] = "perceptron"
-    path: ClassVar[str | None] = "C"
+    traits: ClassVar[Traits] = Traits(path="C")
 
     settings: PerceptronSettings
     common: Common
@@ -76,6 +86,9 @@ class PerceptronFamily:
         )
         facts = FitFacts(int(curve.step[-1]), float(curve.loss[-1]), course.gradient)
         return Fit(replay[-1].scorer, course.status, facts, curve, replay, warm=planes[-1])
+
+    def final(self, rows: Rows, choice: dict[str, Any], folds: FoldFits) -> Fit:
+        return self.fit(rows, choice)
 
     def _logistic(self, rows: Rows, cost: float, previous: Fit | None) -> Course:
         outputs = 1 if rows.classes == 2 else rows.classes

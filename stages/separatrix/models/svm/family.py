@@ -1,13 +1,26 @@
 """The support vector machine family: one two-class machine for each pair of classes."""
 
-from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 
 from separatrix.core.settings import Common
 from separatrix.core.threads import in_threads
-from separatrix.models.common.family import AutoList, Fit, Grid, Rows, as_list, float_type, grid
+from separatrix.models.common.family import (
+    AutoList,
+    Fit,
+    FoldFits,
+    Grid,
+    Rows,
+    Traits,
+    as_list,
+    float_type,
+    grid,
+)
+from separatrix.models.svm.column_weights import ColumnWeights
+from separatrix.models.svm.fitted import KernelMachine, WeightedMachine
 from separatrix.models.svm.kernel_fit import LINEAR, KernelJob, fit_kernel
 from separatrix.models.svm.pairs import (
     INTERIOR_STEPS,
@@ -26,7 +39,11 @@ from separatrix.solvers.linear import interior
 from separatrix.solvers.runtime import Status
 from separatrix.solvers.textbook.hinge import hinge_descent
 
-SEARCHED = {"linear": ["C"], "rbf": ["gamma", "C"], "poly": ["degree", "gamma", "coef0", "C"]}
+SEARCHED = {
+    "linear": ["C"],
+    "rbf": ["column_weights", "gamma", "C"],
+    "poly": ["degree", "gamma", "coef0", "C"],
+}
 AUTO_C = {
     "linear": AutoList([0.01, 0.1, 1.0, 10.0], 10),
     "rbf": AutoList([0.1, 1.0, 10.0, 100.0], 10),
@@ -39,6 +56,7 @@ class SvmChoice(NamedTuple):
     kernel: str
     C: float
     gamma: float = 0.0
+    column_weights: str = "equal"  # only the RBF kernel learns them
     degree: int = 0  # only the polynomial kernel has these two
     coef0: float = 0.0
 
@@ -52,7 +70,7 @@ def _auto_gamma(kernel: str, x: np.ndarray) -> AutoList:
 @dataclass(frozen=True)
 class SvmFamily:
     name: ClassVar[str] = "svm"
-    path: ClassVar[str | None] = "C"
+    traits: ClassVar[Traits] = Traits(path="C", hinge=True)
 
     settings: SvmSettings
     common: Common
@@ -61,6 +79,10 @@ class SvmFamily:
     def solver(self) -> str:
         return self.settings.solver
 
+    @cached_property
+    def _column_weights(self) -> ColumnWeights:
+        return ColumnWeights(self.common.seed)
+
     def grids(self, x: np.ndarray) -> list[Grid]:
         if self.solver == "textbook":
             return [Grid({}, {})]
@@ -68,7 +90,10 @@ class SvmFamily:
 
     def _grid(self, kernel: str, x: np.ndarray) -> Grid:
         axes = {"kernel": kernel} | {key: getattr(self.settings, key) for key in SEARCHED[kernel]}
-        auto = {"C": AUTO_C[kernel]}
+        # A gamma that the user gives is meant for the columns as they are.
+        learnable = x.shape[1] > 1 and self.settings.gamma == "auto"
+        weightings = ["equal", "learned"] if learnable else ["equal"]
+        auto = {"C": AUTO_C[kernel], "column_weights": AutoList(weightings)}
         if axes.get("gamma") == "auto":
             auto["gamma"] = _auto_gamma(kernel, x)
         return grid(axes, auto)
@@ -80,7 +105,8 @@ class SvmFamily:
         if chosen.kernel == "linear":
             return 0, chosen.C
         # A wide kernel needs a large C to bend at all, so the product measures flexibility.
-        return max(chosen.degree, 1), chosen.C * chosen.gamma**2, chosen.C
+        learned = chosen.column_weights == "learned"
+        return max(chosen.degree, 1), learned, chosen.C * chosen.gamma**2, chosen.C
 
     def fit(self, rows: Rows, choice: dict[str, Any], previous: Fit | None = None) -> Fit:
         pairs = class_pairs(rows)
@@ -94,7 +120,14 @@ class SvmFamily:
         kernel = LINEAR if linear else Kernel(chosen.gamma, chosen.coef0, chosen.degree)
         dtype = float_type(self.common, self.solver)
         job = KernelJob(kernel, chosen.C, linear, dtype, self.common.seed, self.settings)
-        return fit_kernel(rows, pairs, job, previous)
+        if chosen.column_weights == "equal":
+            return fit_kernel(rows, pairs, job, previous)
+        weights = self._column_weights.of(rows).astype(rows.x.dtype)
+        fit = fit_kernel(rows._replace(x=rows.x * weights), pairs, job, previous)
+        return replace(fit, scorer=WeightedMachine(weights, cast(KernelMachine, fit.scorer)))
+
+    def final(self, rows: Rows, choice: dict[str, Any], folds: FoldFits) -> Fit:
+        return self.fit(rows, choice)
 
     def _interior(self, rows: Rows, pairs: list[Pair], cost: float) -> Fit:
         largest = largest_pair(rows.y)

@@ -154,4 +154,30 @@ class KernelMachine(Kind, frozen=True, dict=True):
         return compiled_scores(self.formula(), x, exact, plainly)
 
 
-Fitted = PairPlanes | KernelMachine
+def _weighted_scores(arrays: tuple[Any, Tiles], x: Any, shape: TileShape) -> Any:
+    weights, tiles = arrays
+    return tile_scores(tiles, x * weights, shape)
+
+
+class WeightedMachine(Kind, frozen=True):
+    """A kernel machine on inputs that are each multiplied by a weight."""
+
+    straight: ClassVar[bool] = False
+    margins: ClassVar[bool] = True
+
+    weights: np.ndarray
+    machine: KernelMachine
+
+    @property
+    def cost(self) -> int:
+        return self.weights.size + self.machine.cost
+
+    def formula(self) -> Formula:
+        plain = self.machine.formula()
+        return plain._replace(function=_weighted_scores, arrays=(self.weights, plain.arrays))
+
+    def scores(self, x: np.ndarray, exact: bool = False) -> np.ndarray:
+        return self.machine.scores(x * self.weights, exact)
+
+
+Fitted = PairPlanes | KernelMachine | WeightedMachine

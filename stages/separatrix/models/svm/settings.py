@@ -23,6 +23,14 @@ class SvmSettings(Section, frozen=True):
     gamma: Annotated[
         Searched[float], About(searched(POSITIVE) | AUTO, "rbf and poly; higher bends more")
     ] = "auto"
+    column_weights: Annotated[
+        Searched[str],
+        About(
+            searched(one_of("equal", "learned")) | AUTO,
+            "rbf: equal or learned; auto tries both if gamma is auto too",
+            upgraded="equal",
+        ),
+    ] = "auto"
     degree: Annotated[
         Searched[int], About(searched(whole(1, 20)), "poly: (gamma x.z + coef0)^degree")
     ] = 3

@@ -3,7 +3,6 @@
 Minimise the weighted mean cross-entropy + ½ penalty ‖W‖²; biases are free.
 """
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import jax
@@ -12,20 +11,12 @@ import numpy as np
 import optax
 from jax import Array, lax
 
+from separatrix.solvers.network.batches import ROUND, Table, device_table, minibatches
 from separatrix.solvers.network.layers import Layers, forward
-from separatrix.solvers.runtime import (
-    OWN_SUMS,
-    Status,
-    bucket,
-    ceil_div,
-    compiled,
-    on_device,
-    on_host,
-    pad,
-)
+from separatrix.solvers.network.losses import cross_entropy
+from separatrix.solvers.runtime import OWN_SUMS, Status, compiled, on_device, on_host
 from separatrix.solvers.shapes import Float, Int
 
-ROUND = 100  # steps in one compiled call
 ADAM = optax.scale_by_adam()
 PLATEAUS = 3  # each cuts the rate, but for the last, which ends the training
 OPENING_PLATEAU = 3000  # steps for which a network no better than guessing is left alone
@@ -36,12 +27,6 @@ class Schedule(NamedTuple):
     batch: int
     max_steps: int
     tol: float  # 0 turns the stopping rule off
-
-
-class Table(NamedTuple):
-    x: Float[Array, "rows features"]
-    y: Int[Array, " rows"]
-    weight: Float[Array, " rows"]
 
 
 class State(NamedTuple):
@@ -69,14 +54,10 @@ def objective(
     layers: Layers, batch: Table, penalty: Float[Array, ""], activation: str
 ) -> tuple[Float[Array, ""], Float[Array, ""]]:
     """The penalised loss of a batch, and its weighted accuracy."""
-    # With classes first, the softmax's sums run along whole vectors of rows.
-    logits = forward(layers, batch.x, activation).T
-    logits = logits - lax.stop_gradient(logits.max(axis=0))[None]
-    truth = batch.y[None] == jnp.arange(len(logits), dtype=batch.y.dtype)[:, None]
-    true_logit = jnp.where(truth, logits, 0).sum(axis=0)
-    loss = jnp.mean(batch.weight * (jnp.log(jnp.exp(logits).sum(axis=0)) - true_logit))
+    losses, right = cross_entropy(forward(layers, batch.x, activation), batch.y)
     squared_norm = sum(jnp.sum(weights**2) for weights, _ in layers)
-    return loss + penalty * squared_norm / 2, jnp.mean(batch.weight * (true_logit == 0))
+    loss = jnp.mean(batch.weight * losses) + penalty * squared_norm / 2
+    return loss, jnp.mean(batch.weight * right)
 
 
 def at_rest(layers: Layers) -> State:
@@ -99,7 +80,7 @@ def train(
 
     def step(i: Array, carry: tuple[State, Array]) -> tuple[State, Array]:
         state, totals = carry
-        batch = Table(*(column.at[batches[i]].get(mode="promise_in_bounds") for column in table))
+        batch = table.take(batches[i])
         scores, gradient = scores_and_gradient(state.layers, batch, penalty, activation)
         update, moments = ADAM.update(gradient, state.moments)
         layers = jax.tree.map(lambda value, change: value - rate * change, state.layers, update)
@@ -110,20 +91,6 @@ def train(
 
 
 _train = compiled("activation", options=OWN_SUMS)(train)
-
-
-def minibatches(
-    rows: Int[np.ndarray, " rows"], batch: int, rng: np.random.Generator
-) -> Iterator[Int[np.ndarray, "steps batch"]]:
-    """Rounds of batches that pass over `rows` in a new order each epoch."""
-    size = ROUND * batch
-    waiting = rows[:0]
-    while True:
-        if len(waiting) < size:
-            epochs = np.tile(rows, (ceil_div(size, len(rows)), 1))
-            waiting = np.concatenate([waiting, rng.permuted(epochs, axis=1).ravel()])
-        yield waiting[:size].reshape(ROUND, batch).astype(np.uint32)
-        waiting = waiting[size:]
 
 
 def _guessing_loss(y: Int[np.ndarray, " rows"], weight: Float[np.ndarray, " rows"]) -> float:
@@ -157,10 +124,7 @@ def solve(
     """Cut the rate fivefold at each plateau of the loss, and converge at the last."""
     dtype = layers[0][0].dtype
     used = np.flatnonzero(weight)
-    weight = weight / weight[used].mean()
-    size = bucket(len(x))
-    padded = pad(x, size, dtype), pad(y, size, np.int32), pad(weight, size, dtype)
-    table = Table(*on_device(padded))
+    table = device_table(x, y, weight, dtype)
     state = on_device(at_rest(layers))
     batches = minibatches(used, schedule.batch, rng)
     guessing = _guessing_loss(y, weight)

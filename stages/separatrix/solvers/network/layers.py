@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from separatrix.solvers.shapes import Float
-
 Layers = Sequence[tuple[Any, Any]]  # (inputs × outputs weights, biases), first layer first
 
 
@@ -20,13 +18,12 @@ def _activate(x: Any, activation: str) -> Any:
     return 0.5 + 0.5 * xp.tanh(0.5 * x)  # the sigmoid, in a form that cannot overflow
 
 
-def forward(
-    layers: Layers, x: Float[Any, "rows features"], activation: str
-) -> Float[Any, "rows outputs"]:
+def forward(layers: Layers, x: Any, activation: str) -> Any:
+    """Rows × features to rows × outputs. A first axis on every array stacks several networks."""
     *hidden, (last_weights, last_bias) = layers
     for weights, bias in hidden:
-        x = _activate(x @ weights + bias[None], activation)
-    return x @ last_weights + last_bias[None]
+        x = _activate(x @ weights + bias[..., None, :], activation)
+    return x @ last_weights + last_bias[..., None, :]
 
 
 def glorot(sizes: Sequence[int], rng: np.random.Generator, dtype: type) -> Layers:

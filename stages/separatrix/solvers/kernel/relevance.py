@@ -1,0 +1,52 @@
+"""How much each input matters, as weights for a kernel's distance.
+
+A diagonal recursive feature machine (Radhakrishnan et al. 2024): fit kernel ridge regression with
+the Laplace kernel exp(−‖x − z‖), weight each input by the root mean square of the fit's slope along
+it, and repeat on the weighted inputs.
+"""
+
+import numpy as np
+
+from separatrix.solvers.shapes import Float
+
+ROUNDS = 3
+RIDGE = 0.03
+SLOPE_ROWS = 500  # at which the slopes are measured
+SAME_PLACE = (
+    1e-3  # the kernel has no slope at distance 0, and float32 blurs what is nearer than this
+)
+
+
+def _mean_square_slopes(
+    x: Float[np.ndarray, "rows features"], targets: Float[np.ndarray, "rows outputs"]
+) -> Float[np.ndarray, " features"]:
+    """Summed over the outputs. A typical distance between the rows of `x` must be about 1."""
+    lengths = np.einsum("ij,ij->i", x, x)
+    distance = np.sqrt(np.maximum(lengths[:, None] + lengths[None] - 2 * x @ x.T, 0))
+    np.fill_diagonal(distance, 0)
+    kernel = np.exp(-distance)
+    at = slice(None, None, len(x) // (SLOPE_ROWS + 1) + 1)
+    pull = np.where(distance[at] > SAME_PLACE, kernel[at] / np.maximum(distance[at], SAME_PLACE), 0)
+    np.fill_diagonal(kernel, 1 + RIDGE)
+    total = np.zeros(x.shape[1])
+    for coef in np.linalg.solve(kernel, targets).T:
+        slopes = pull @ (coef[:, None] * x) - (pull @ coef)[:, None] * x[at]
+        total += np.mean(slopes**2, axis=0)
+    return total
+
+
+def input_weights(
+    x: Float[np.ndarray, "rows features"], targets: Float[np.ndarray, "rows outputs"]
+) -> Float[np.ndarray, " features"]:
+    """Scaled to keep the inputs' total variance, so that the same gammas suit them."""
+    x = x - x.mean(axis=0)
+    targets = (targets - targets.mean(axis=0)).astype(np.float32)
+    variance = x.var(axis=0, dtype=float)
+    weights = np.ones(x.shape[1])
+    for _ in range(ROUNDS if variance.any() else 0):
+        weighted = (x * weights / np.sqrt(2 * variance.sum())).astype(np.float32)
+        slopes = weights * np.sqrt(_mean_square_slopes(weighted, targets))
+        if not slopes**2 @ variance > 0:
+            break  # the fit is flat, and says nothing
+        weights = slopes * np.sqrt(variance.sum() / (slopes**2 @ variance))
+    return weights

@@ -1,0 +1,24 @@
+"""What a network is trained to lower. A trainer takes any function of the `Loss` shape."""
+
+from collections.abc import Callable
+
+import jax.numpy as jnp
+from jax import Array, lax
+
+from separatrix.solvers.shapes import Float, Int
+
+# From outputs and targets to each row's loss, and a score of it for the training curve.
+Loss = Callable[[Array, Array], tuple[Array, Array]]
+
+
+def cross_entropy(
+    outputs: Float[Array, "rows classes"], y: Int[Array, " rows"]
+) -> tuple[Float[Array, " rows"], Float[Array, " rows"]]:
+    """−log softmax(outputs)[y], and 1 where that class has the highest output."""
+    # With classes first, the softmax's sums run along whole vectors of rows.
+    logits = outputs.T
+    logits = logits - lax.stop_gradient(logits.max(axis=0))[None]
+    truth = y[None] == jnp.arange(len(logits), dtype=y.dtype)[:, None]
+    true_logit = jnp.where(truth, logits, 0).sum(axis=0)
+    loss = jnp.log(jnp.exp(logits).sum(axis=0)) - true_logit
+    return loss, (true_logit == 0).astype(loss.dtype)
