@@ -56,6 +56,10 @@ SPELLINGS = {
         np.where(TRUTHS, -999, SHARES),
         table(np.where(TRUTHS, np.nan, SHARES)),
     ),
+    "curly apostrophes": (
+        np.where(TRUTHS, "don't know", "sure"),
+        table(np.where(TRUTHS, "don’t know", "sure")),
+    ),
     "NA as a blank": (["m", "f", "NA", "f"] * 15, table(["m", "f", "", "f"] * 15)),
 }
 

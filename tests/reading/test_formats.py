@@ -15,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
-from support import notes
+from support import notes, sh
 from tables import FIXTURES, base, kinds, read, same, shown, workbook
 
 from separatrix.core.errors import InputError
@@ -234,7 +234,7 @@ def labelled(first, second, encoding):
         (["正常", "異常"], "big5"),
         (["да", "нет"], "cp1251"),
         (["España", "México"], "cp1252"),
-        (["Łódź", "Kraków"], "cp1250"),
+        (["mężczyzna", "kobieta"], "cp1250"),
     ],
 )
 def test_short_files_in_a_code_page(tmp_path, words, encoding):
@@ -242,10 +242,17 @@ def test_short_files_in_a_code_page(tmp_path, words, encoding):
     assert set(dataset.classes) == set(words) and f"decoded as {encoding}" in notes(dataset)
 
 
-def test_an_uncertain_encoding_is_asked_for(tmp_path):
-    content = labelled("£12.50", "£3.10", "cp1252")
+@pytest.mark.parametrize("words", [["£12.50", "£3.10"], ["free", "Price (£)"]])
+def test_an_uncertain_encoding_is_asked_for(tmp_path, words):
+    content = labelled(*words, "cp1252")
     with pytest.raises(InputError, match=r"data\.encoding"):
         read(tmp_path, content)
-    assert read(tmp_path, content, encoding="windows-1252").classes == ["£12.50", "£3.10"]
+    assert read(tmp_path, content, encoding="windows-1252").classes == words
     with pytest.raises(InputError, match=r"not text in utf-8.*data\.encoding"):
         read(tmp_path, content, encoding="utf-8")
+
+
+def test_init_makes_the_workspace_in_which_a_doubt_can_be_settled(tmp_path):
+    (tmp_path / "t.csv").write_bytes(labelled("£12.50", "£3.10", "cp1252"))
+    made = sh(tmp_path, "separatrix", "init", "new", "--data", "t.csv", "--label", "label")
+    assert "data.encoding" in made.stderr and (tmp_path / "new/params.yaml").exists()

@@ -38,13 +38,15 @@ def _is_encoding(name: Any) -> bool:
 
 
 def _are_types(types: Any) -> bool:
-    return isinstance(types, Mapping) and all(
-        COLUMN.accepts(column) and KIND.accepts(kind) for column, kind in types.items()
-    )
+    if not isinstance(types, Mapping) or len(set(map(type, types))) > 1:
+        return False  # DVC sorts the keys, which fails on a mixture of names and numbers
+    return all(COLUMN.accepts(column) and KIND.accepts(kind) for column, kind in types.items())
 
 
 ENCODING = Rule("an encoding's name, such as cp1252", _is_encoding)
-TYPES = Rule(f"pairs of a column and {KIND.allowed}, as in {{zip: category}}", _are_types, dict)
+TYPES = Rule(
+    f"pairs of a column and {KIND.allowed}, as in {{zip: category, '3': date}}", _are_types, dict
+)
 SHEET = TEXT._replace(allowed="a sheet's name") | whole(0)._replace(allowed="its 0-based position")
 MARK = TEXT | number("a number", lambda _: True, str)
 MARKS = list_of(MARK, "a list of cells, as in [-999, unknown]", low=0)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from separatrix.reading.limits import MAX_TEXT_LENGTH
+from separatrix.reading.spellings import as_typed
 from separatrix.records.text import Terms
 
 BITS = 22  # of a term's hash; the two above them hold its family
@@ -119,7 +120,7 @@ def counted(texts: Sequence[str], word_pairs: bool, characters: bool) -> Any:
     joined = Joined(texts)
     keys = [joined.text[found.at] * HASHES + found.hash for found in _words(joined, word_pairs)]
     if characters:
-        joined = Joined([" ".join(text[:RUNS_WITHIN].split()) for text in texts])
+        joined = Joined([as_typed(text[:RUNS_WITHIN]) for text in texts])
         keys += [joined.text[found.at] * HASHES + found.hash for found in _runs(joined)]
     different, counts = np.unique(np.concatenate([np.zeros(0, int), *keys]), return_counts=True)
     starts = np.searchsorted(different, np.arange(len(texts) + 1) * HASHES).astype(np.int32)

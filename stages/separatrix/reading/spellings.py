@@ -15,6 +15,7 @@ MISSING = (
     | DASHES
     | SPREADSHEET_ERRORS
 )
+TYPOGRAPHIC = str.maketrans("‘’“”–—", "''\"\"--")
 TRUE = frozenset({"1", "true", "t", "yes", "y", "wahr", "vrai", "verdadero", "ja", "oui", "sí"})
 FALSE = frozenset({"0", "false", "f", "no", "n", "falsch", "faux", "falso", "nein", "non"})
 
@@ -43,10 +44,15 @@ def plain_integer(cell: str) -> str:
     return match[1] if match else cell
 
 
+def as_typed(text: str) -> str:
+    """With single blanks, and the quotes and dashes of a keyboard."""
+    return " ".join(text.translate(TYPOGRAPHIC).split())
+
+
 @lru_cache(CACHED)
 def folded(cell: str) -> str:
     """The cell without its letter case, and with full-width characters as the usual ones."""
-    return plain_integer(" ".join(unicodedata.normalize("NFKC", cell).split())).casefold()
+    return plain_integer(as_typed(unicodedata.normalize("NFKC", cell))).casefold()
 
 
 @lru_cache(CACHED)

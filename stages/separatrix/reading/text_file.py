@@ -19,8 +19,8 @@ from separatrix.reading.source import HEAD_ROWS, Reading
 
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 CODE_PAGES = [*(f"cp{page}" for page in range(1250, 1257)), "cp932", "gb18030", "cp949", "cp950"]
-# The detector is believed above this confidence, or with this many times that of any other reading.
-SURE, CLEAR_LEAD = 0.02, 3
+WESTERN = "cp1252"
+SURE = 0.04  # the detector's confidence, which on a table's few words is never high
 CHUNK = 1 << 20
 
 
@@ -63,9 +63,7 @@ def _telling_cells(chunk: bytes) -> bytes:
 
 def _encoding(chunk: bytes, reading: Reading) -> str:
     sample = _telling_cells(chunk)
-    best, *others = chardet.detect_all(
-        sample, ignore_threshold=True, max_bytes=CHUNK, include_encodings=UNICODE + CODE_PAGES
-    )
+    best = chardet.detect(sample, max_bytes=CHUNK, include_encodings=UNICODE + CODE_PAGES)
     if best["encoding"] is None:
         raise InputError(f"not a table. Give {SUPPORTED}.")
     found = codecs.lookup(best["encoding"]).name
@@ -73,15 +71,13 @@ def _encoding(chunk: bytes, reading: Reading) -> str:
         return found
     if reading.code_page:
         return reading.code_page
-    text = sample.decode(found, "replace")
-    for other in others:
-        rival = codecs.lookup(other["encoding"] or found).name
-        close = best["confidence"] < min(SURE, CLEAR_LEAD * other["confidence"])
-        if close and sample.decode(rival, "replace") != text:
-            raise Ambiguous(
-                f"the encoding is not UTF-8, and could be {found}, {rival} or another. Save the "
-                "file as UTF-8, or set data.encoding (Excel in the West writes cp1252)."
-            )
+    # Signs such as £ give it little to go on. It is in doubt if it reads them as the West does not.
+    usual = sample.decode(found, "replace") == sample.decode(WESTERN, "replace")
+    if best["confidence"] < SURE and not usual:
+        raise Ambiguous(
+            f"the encoding is not UTF-8, and could be {WESTERN}, {found} or another. Save the "
+            f"file as UTF-8, or set data.encoding (Excel in the West writes {WESTERN})."
+        )
     return found
 
 
