@@ -75,7 +75,7 @@ def new_rows(dataset, folder, content):
     recipe = dataset.schema.recipe
     rows = NewRows(recipe)
     tables = table_batches(saved(folder / "new", content), reading_like(recipe, limited=False))
-    batches = list(rows.batches(tables))
+    batches = [encoded for _, encoded in rows.batches(tables)]
     x = np.concatenate([batch.x for batch in batches])
     unfamiliar = np.concatenate([rows.unfamiliar(batch) for batch in batches])
     return x, unfamiliar, " ".join(map(sentence, rows.notes()))
