@@ -130,8 +130,10 @@ def test_two_digit_years_stay_in_one_run(tmp_path, name, first):
 
 def test_stated_types(tmp_path):
     frame = base().assign(zip=["02134", "94577", "26753", "11111"] * 15, word="x")
-    dataset = read(tmp_path, frame, types={"zip": "number", 2: "category"})
+    dataset = read(tmp_path, frame, types={"zip": "number", "2": "category"})
     assert "Read as numbers: 'age', 'spend', 'zip'. Read as categories: 'rating'" in notes(dataset)
+    with pytest.raises(InputError, match=r"data\.types is"):
+        read(tmp_path, frame, types={"zip": "number", 2: "category"})
     for types, message in (
         ({"word": "date"}, "no cell that reads as a date"),
         ({"z": "text"}, "'z'"),
