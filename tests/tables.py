@@ -57,7 +57,7 @@ def shown(dataset, name, x=None):
     x = dataset.train.x if x is None else x
     for feature, span in zip(dataset.features, spans(dataset.features), strict=True):
         if feature.name == name:
-            return [feature.show(value) for value in feature.decode(x[:, span])]
+            return feature.written(x[:, span])
     raise KeyError(name)
 
 

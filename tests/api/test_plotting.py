@@ -21,7 +21,8 @@ def test_plot_boundary_names_its_surface_and_draws_every_row(model):
     ax = plt.subplots()[1]
     assert plot_boundary(model.fit(IRIS.data, FLOWERS), IRIS.data, FLOWERS, ax=ax) is ax
     assert ax.get_title().startswith(("Flat plane", "Learned surface"))
-    assert sum(len(line.get_xdata()) for line in ax.lines[:3]) == 150
+    dots = [line for line in ax.lines if line.get_zorder() == 3]
+    assert sum(len(line.get_xdata()) for line in dots) == len(IRIS.data.drop_duplicates())
     assert [text.get_text() for text in ax.get_legend().get_texts()][:3] == list(IRIS.target_names)
 
 

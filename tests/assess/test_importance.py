@@ -4,6 +4,7 @@ import numpy as np
 from support import prepared, table_of, trained
 
 from separatrix.assess import importance
+from separatrix.records.findings import Slope
 
 
 def perceptron_that_needs_x1(folder):
@@ -28,3 +29,4 @@ def test_of_too_many_columns_the_one_that_matters_is_measured(tmp_path, monkeypa
         result.model, result.task, dataset.train.x, dataset.train.y, dataset.features, seed=0
     )
     assert first.column == "x1" and first.score_fall > 0.5 > second.score_fall
+    assert len(set(first.falls)) > 1 and first.direction == Slope(high=2, low=0)

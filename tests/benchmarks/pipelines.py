@@ -62,7 +62,7 @@ def stages(root, names=STAGES):
 def scores(root):
     metric = (
         "test_balanced_accuracy"
-        if "aimed at balanced" in (root / "reports/report.md").read_text()
+        if "compared by balanced" in (root / "reports/report.md").read_text()
         else "test_accuracy"
     )
     return np.array([metrics(root)[name][metric] for name in MODELS])

@@ -1,6 +1,5 @@
 """What `separatrix check` lets pass between machines, and what it does not."""
 
-import base64
 import io
 import json
 import re
@@ -18,7 +17,6 @@ from separatrix.command.compare import compare_reports
 from separatrix.command.likeness import compare_figures
 from separatrix.command.tolerances import (
     COMPARED,
-    FIGURE,
     LEARNED_FIGURE,
     compare_summaries,
     facts,
@@ -82,12 +80,6 @@ def test_every_blanked_figure_fails_at_the_widest_tolerance(committed, blank):
     assert len(figures) > 10 and not passed
 
 
-def test_a_figure_passes_as_the_roughest_webp_that_the_page_uses(committed):
-    for path in (committed / "reports/figures").iterdir():
-        Image.open(path).save(out := io.BytesIO(), "webp", quality=20, method=1)
-        assert compare_figures(path.name, out.getvalue(), path.read_bytes(), FIGURE) == []
-
-
 @pytest.mark.parametrize(
     ("name", "spoil"),
     [
@@ -122,12 +114,17 @@ def test_any_edit_to_the_text_fails(reports, committed, name, old, new):
 
 
 def test_a_figure_blanked_only_in_the_page(reports, committed):
-    blank = base64.b64encode(spoiled(reports / "figures/accuracy.png", BLANKS["white"])).decode()
     page = (reports / "report.html").read_text()
-    for content in (blank, "A"):
-        changed = re.sub(r'(id="accuracy" .*base64,)[^"]*', rf"\g<1>{content}", page)
+    for content in ("<svg></svg>", ""):
+        changed = re.sub(r"(?<=<!--part accuracy-->).*?(?=<!--end-->)", content, page)
         (reports / "report.html").write_text(changed)
         assert named(reports, committed) == ["report.html: accuracy"]
+
+
+def test_from_identical_models_no_word_of_a_figure_may_differ(reports, committed):
+    edit(reports / "report.html", ">Largest class</text>", ">Worst model</text>")
+    found = compare_reports(reports, committed / "reports", exact=True)
+    assert [difference.what for difference in found] == ["report.html: accuracy"]
 
 
 @pytest.mark.parametrize(
@@ -142,8 +139,8 @@ def test_a_figure_blanked_only_in_the_page(reports, committed):
         ("findings.verdict.recommended", lambda _: "perceptron", False),
         ("findings.separability.kind", lambda _: "Undecided", False),
         ("findings.guessing.accuracy", lambda score: score + 0.01, False),
-        ("maps.map.agreement.svm", lambda share: share - 0.05, True),
-        ("maps.map.agreement.svm", lambda share: share - 0.07, False),
+        ("maps.map.svm.fidelity.agreement", lambda share: share - 0.05, True),
+        ("maps.map.svm.fidelity.agreement", lambda share: share - 0.07, False),
         ("searches.mlp.status", lambda _: "stalled", False),
         ("searches.mlp.fit.steps", lambda steps: steps + 100, True),
         ("table.train_rows", lambda rows: rows + 1, False),

@@ -91,8 +91,7 @@ def read(folder, content, label="label", **data):
 def shown(dataset):
     features = dataset.features
     return [
-        [f.show(v) for v in f.decode(dataset.train.x[:, s])]
-        for f, s in zip(features, spans(features), strict=True)
+        f.written(dataset.train.x[:, s]) for f, s in zip(features, spans(features), strict=True)
     ]
 
 

@@ -47,7 +47,7 @@ def test_a_shift_of_classes_is_stated_with_the_better_guess(tmp_path):
 
 def test_guessing_is_a_coin_toss_with_a_single_positive_row(tmp_path):
     _, report = on(tmp_path, blobs(60, 2)[0], np.arange(60) == 7)
-    assert "balanced accuracy of 50.0%" in verdict(report) and "Which model? None." in report
+    assert "balanced accuracy of 50.0%" in report and "Which model? None." in report
     assert "None of those rows is 'True'" in verdict(report)
 
 

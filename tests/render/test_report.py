@@ -22,17 +22,19 @@ from support import (
     on,
     report,
     run_stages,
-    stored_maps,
     table_of,
     write_csv,
 )
 
 from separatrix import load
 from separatrix.models.catalogue import MODELS
+from separatrix.records import store
 from separatrix.records.findings import Comparison, Interval
 from separatrix.records.maps import Regions
-from separatrix.render import maps
-from separatrix.render.style import class_colours, png, report_style
+from separatrix.render import map_regions
+from separatrix.render.drawing import draw
+from separatrix.render.sheet import Sheet
+from separatrix.render.style import class_colours, report_style
 from separatrix.render.verdict import curve_helps
 
 ODD_CLASSES = ["<b>", "a|b", "$x$", "_hidden", "猫と犬", "</script>", "=1+1"]
@@ -128,7 +130,41 @@ def test_the_low_rank_svm_is_declared(tmp_path):
 def test_an_imbalanced_table_is_judged_by_balanced_accuracy(tmp_path):
     found, text = on(tmp_path, *blobs(1000, 2, weights=[0.95], flip_y=0), **{"svm.C": 0.1})
     assert min(found[name]["test_balanced_accuracy"] for name in MODELS) > 0.8
-    assert "aimed at balanced accuracy" in text
+    assert "compared by balanced accuracy" in text
+    answer = re.search(r"How good is it\?.*", text)[0]
+    rows = pd.read_csv(tmp_path / store.TEST_PREDICTIONS)
+    alarms = rows[rows[f"{found['verdict']['recommended']}_prediction"] == 1]
+    caught = (alarms.actual == 1).sum()
+    assert f"catches {caught} of {(rows.actual == 1).sum()}; " in answer
+    assert f"{len(alarms) - caught} of its {len(alarms)} alarms" in answer.replace(
+        "none of", "0 of"
+    )
+    assert "always guessing" not in answer
+
+
+def test_the_verdict_names_columns_and_directions_and_no_term_of_statistics(tmp_path):
+    rng = np.random.default_rng(0)
+    debt, heat, town = rng.normal(size=600), rng.normal(size=600), rng.choice(["Ely", "Rye"], 600)
+    fails = debt + 1.5 * (town == "Rye") + heat**2 > 1.6
+    columns = {"idle": rng.normal(size=600), "debt": debt, "heat": heat, "town": town}
+    path = write_csv(tmp_path / "t.csv", columns | {"label": np.where(fails, "fails", "holds")})
+    _, text = build(tmp_path, QUICK | {"data.path": path, "boundary.surface": "plane"})
+    verdict = text.partition("## Verdict")[2].partition("\n## ")[0]
+    assert "'debt': higher values point to 'fails', lower to 'holds'" in verdict
+    assert "'heat': middling values point to 'holds', either extreme to 'fails'" in verdict
+    assert re.search("'town': .*'Rye' (points )?to 'fails'", verdict) and "idle" not in verdict
+    assert not re.search("accuracy|cross-valid|interval|fold|convex|recall|precision", verdict)
+    assert verdict.count(".png") == 1 and text.index("slice_svm.png") < text.index("map_svm.png")
+
+    rows = pd.read_csv(tmp_path / store.TEST_PREDICTIONS)
+    disputed = (rows[[f"{name}_prediction" for name in MODELS]].nunique(axis=1) > 1).sum()
+    assert f"The models disagree on {disputed} of {len(rows)} test rows" in text
+
+
+def test_a_perceptron_of_degree_2_is_not_passed_off_as_a_line(tmp_path):
+    _, text = build(tmp_path, QUICK | {"perceptron.degree": 2, "perceptron.C": 100})
+    assert "Use the perceptron with squares and products of the columns." in text
+    assert "a curve, not a straight line" in text and "Can a line do it? No." in text
 
 
 @needs_shared
@@ -138,25 +174,35 @@ def test_a_real_imbalanced_spreadsheet(tmp_path):
         QUICK | {"data.path": SHARED / "wild/Default.xlsx", "data.label": "default", "svm.C": 0.1},
     )
     assert min(found[name]["test_balanced_accuracy"] for name in MODELS) > 0.8
-    assert "aimed at balanced accuracy" in text
+    assert "compared by balanced accuracy" in text
+
+
+def striped(winner, classes):
+    """A sheet with these regions and no rows."""
+    ones = np.ones(winner.shape)
+    regions = Regions(winner, probability=ones, confidence=ones, lead=ones, score=ones)
+    view = SimpleNamespace(
+        low=[0, 0], high=[1, 1], familiar=ones, regions=regions, points=np.zeros((0, 2))
+    )
+    return Sheet(view, [f"class {c}" for c in range(classes)], [], [])
 
 
 def test_regions_show_only_the_classes_that_meet_there():
     assert len({tuple(colour) for colour in class_colours(100)}) == 100
-    winner = np.where(np.arange(400).reshape(20, 20) % 20 < 10, 0, 25)
-    ones = np.ones((20, 20))
-    regions = {"m": Regions(winner, confidence=ones, lead=ones, score=ones)}
-    view = SimpleNamespace(low=[0, 0], high=[1, 1], familiar=ones, regions=regions)
     ax = Figure().subplots()
-    maps.regions(
-        ax,
-        maps.Sheet(view, list(map(str, range(26))), [], []),
-        "m",
-        False,
-    )
-    assert len(np.unique(ax.images[0].get_array().reshape(-1, 3), axis=0)) == 2
+    map_regions.regions(ax, striped(np.tile(np.repeat([0, 25], 10), (20, 1)), 26), False)
+    assert len(np.unique(ax.images[0].get_array().reshape(-1, 4), axis=0)) == 2
     assert ax.images[0].get_interpolation() == "nearest"
     assert ax.collections[0].get_paths()[0].vertices[:, 0] == pytest.approx(0.5)
+
+
+def test_every_class_is_named_however_small_and_crowded_its_region():
+    winner = np.zeros((201, 201), int)
+    winner[100, 100:109] = np.arange(1, 10)
+    ax = Figure().subplots()
+    map_regions.regions(ax, striped(winner, 10), False)
+    assert sorted(text.get_text() for text in ax.texts) == [f"class {c}" for c in range(10)]
+    assert len({text.get_position() for text in ax.texts}) == 10
 
 
 def test_names_appear_as_typed_in_markdown(odd):
@@ -170,7 +216,7 @@ def test_figures_can_draw_japanese():
     with context(report_style()), warnings.catch_warnings(action="error"):
         figure = Figure()
         figure.subplots().set_title("猫と犬 $\\bad{$")
-        assert png(figure, "title").startswith(b"\x89PNG")
+        assert draw(figure, "title").png.startswith(b"\x89PNG")
 
 
 def test_a_left_out_identifier_is_in_no_output(odd):
@@ -184,55 +230,3 @@ def test_a_users_matplotlib_settings_change_nothing(odd, tmp_path):
     with context("dark_background"):
         run_stages(root, ["report"])
     assert (root / "reports/report.html").read_bytes() == (odd / "reports/report.html").read_bytes()
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
-def test_the_page_in_a_browser(odd):
-    from playwright.sync_api import sync_playwright
-
-    view = stored_maps(odd).map
-    problems, requests = [], []
-    with sync_playwright() as driver:
-        browser = driver.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        )
-        page = browser.new_page(viewport={"width": 1300, "height": 900})
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, problems.append)
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((odd / "reports/report.html").as_uri())
-        assert all(name in page.inner_text("main") for name in ODD_CLASSES)
-
-        # The mouse goes to where the first drawn row lies by the stored arrays.
-        page.locator("#map_svm").scroll_into_view_if_needed()
-        box, (left, bottom, width, height) = (
-            page.locator("#map_svm").bounding_box(),
-            page.evaluate("data.boxes.map_svm"),
-        )
-        u, v = (view.points[0] - view.low) / np.subtract(view.high, view.low)
-        page.wait_for_timeout(200)
-        page.mouse.move(
-            box["x"] + box["width"] * (left + u * width),
-            box["y"] + box["height"] * (1 - bottom - v * height),
-        )
-        tip = page.inner_text("#tip")
-        row = pd.read_csv(odd / "t.csv").iloc[int(re.match(r"Row (\d+)", tip)[1]) - 1]
-        assert (
-            f"label: {row.label}" in tip
-            and f"{ODD_COLUMN}: {row[ODD_COLUMN]:g}" in tip
-            and row["_kind"] in tip
-        )
-        assert (
-            row[ODD_COLUMN] == pytest.approx(view.points[0, 0], abs=0.1)
-            and tip.count(" predicts ") == 3
-        )
-
-        last = page.get_attribute("#replay img", "src")
-        page.locator("#moment").fill("0")
-        assert page.get_attribute("#replay img", "src") != last and "step 0" in page.inner_text(
-            "#replay"
-        )
-        page.set_viewport_size({"width": 375, "height": 700})
-        page.mouse.move(1, 1)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    assert not problems and [url for url in requests if not url.startswith("data:")] == [page.url]

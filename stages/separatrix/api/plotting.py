@@ -10,9 +10,9 @@ import pandas as pd
 
 from separatrix.api.predictor import Predictor
 from separatrix.assess.one_class import fit_familiarity
-from separatrix.boundary.choice import choose_surface
+from separatrix.boundary.choice import choose_surfaces
 from separatrix.boundary.settings import BoundarySettings
-from separatrix.boundary.view import MAX_JUDGED, Scene, view
+from separatrix.boundary.view import MAX_JUDGED, Scene, Subject, views
 from separatrix.core.errors import InputError, listing
 from separatrix.core.sampling import sample
 from separatrix.encoding.labels import match_classes
@@ -20,8 +20,9 @@ from separatrix.models.common.classifier import Classifier
 from separatrix.reading.read import from_frame
 from separatrix.reading.typed import as_text
 from separatrix.records.features import Feature
-from separatrix.render import maps
+from separatrix.render import map_frame, map_regions, map_rows
 from separatrix.render.settings import ReportSettings
+from separatrix.render.sheet import Sheet
 from separatrix.render.style import literal_text
 
 
@@ -117,27 +118,22 @@ def plot_boundary(
     judged = x[sample(codes, MAX_JUDGED, rng)]
 
     wanted = "plane" if isinstance(inner.scorer, Opaque) else surface
-    chosen = choose_surface(features, x, [inner], wanted, seed)
-    familiarity = fit_familiarity(x, features, seed)
-    predicted = {"model": inner.predict(judged)}
-    scene = Scene(features, {"model": inner}, familiarity, x[shown], judged, predicted)
-    sheet = maps.Sheet(
-        view(chosen, scene, settings), classes, codes[shown], np.zeros(len(shown), bool)
-    )
+    ((chosen, _),) = choose_surfaces(features, x, {"model": inner}, wanted, seed)
+    scene = Scene(features, fit_familiarity(x, features, seed), x[shown], judged)
+    subject = Subject.of(inner, scene)
+    (view,) = views(chosen, scene, {"model": subject}, settings).values()
+    sheet = Sheet(view, classes, codes[shown], np.zeros(len(shown), bool))
     margins = inner.scorer.margins and chosen.kind == "columns"
-    marks = maps.marks_for(sheet, "model", inner.predict(x[shown]), None)
+    predicted = subject.shown.predicted
+    marks = {"wrong": predicted != sheet.y, "misplaced": map_rows.misplaced(sheet, predicted)}
 
     ax = ax or plt.subplots(layout="constrained")[1]
     with matplotlib.rc_context(literal_text()):
-        maps.regions(ax, sheet, "model", margins)
-        maps.rows(ax, sheet, marks)
-        maps.frame(ax, sheet)
-        entries = [
-            entry
-            for legend in maps.legend_entries(sheet, marks, margins)
-            for entry in legend.items()
-        ]
-        names, handles = zip(*entries, strict=True)
+        map_regions.regions(ax, sheet, margins)
+        map_rows.rows(ax, sheet, marks)
+        map_frame.frame(ax, sheet)
+        legends = map_rows.class_legend(sheet), map_rows.key_legend(sheet, marks, margins)
+        names, handles = zip(*(entry for each in legends for entry in each.items()), strict=True)
         ax.legend(
             handles,
             names,
@@ -146,5 +142,6 @@ def plot_boundary(
             frameon=False,
             ncols=len(names) // 18 + 1,
         )
-        ax.set_title(maps.agreement_line(sheet, "model"), fontsize="medium")
+        notes = map_regions.fidelity_line(sheet), map_regions.absent_line(sheet)
+        ax.set_title("\n".join(filter(None, notes)), fontsize="medium")
     return ax

@@ -87,6 +87,7 @@ def judge_models(
     findings = Findings(
         metric=task.metric,
         decisions={name: each.model.decision.weights for name, each in trained.items()},
+        straight={name: each.model.scorer.straight for name, each in trained.items()},
         watched=watched,
         test_groups=len(np.unique(test.groups)),
         class_rows=counts.tolist(),

@@ -1,19 +1,24 @@
 """Which columns a model relies on."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
+from separatrix.assess.direction import direction
 from separatrix.core.sampling import sample
 from separatrix.models.common.classifier import Classifier
 from separatrix.models.perceptron.fitted import Planes
-from separatrix.records.features import Feature, inputs_by_column
+from separatrix.records.features import Feature, inputs_by_column, spans
 from separatrix.records.findings import Importance, InputWeights
 from separatrix.tasks.classification import Classification
 
 WORK = 2e10  # multiplications
+SHUFFLES = 5
 MAX_COLUMNS = 300
+DIRECTED = 12  # columns
+DIRECTION_ROWS = 200
 BATCH_CELLS = 2**21
 
 
@@ -25,6 +30,42 @@ def _likeliest(inputs: dict[str, list[int]], x: np.ndarray, logits: np.ndarray) 
     return sorted(inputs, key=lambda name: -link[inputs[name]].max())[:MAX_COLUMNS]
 
 
+class Shuffle(NamedTuple):
+    """What one shuffle of each column costs."""
+
+    score_falls: list[float]
+    loss_rises: list[float]
+
+
+def _shuffle(
+    model: Classifier[Any],
+    task: Classification,
+    x: np.ndarray,
+    y: np.ndarray,
+    columns: Sequence[list[int]],
+    rng: np.random.Generator,
+) -> Shuffle:
+    """`columns` has each column's inputs."""
+    donors, shares = rng.permutation(len(y)), task.shares(y)
+
+    def measure(logits: np.ndarray) -> tuple[float, float]:
+        score = task.score(y, model.decision.choose(logits))
+        return score, float(shares @ task.losses(y, logits))
+
+    base_score, base_loss = measure(model.logits(x))
+    together, found = max(BATCH_CELLS // x.size, 1), Shuffle([], [])
+    for start in range(0, len(columns), together):
+        batch = columns[start : start + together]
+        tables = np.repeat(x[None], len(batch), axis=0)
+        for table, inputs in zip(tables, batch, strict=True):
+            table[:, inputs] = x[:, inputs][donors]
+        for logits in np.split(model.logits(tables.reshape(-1, x.shape[1])), len(batch)):
+            score, loss = measure(logits)
+            found.score_falls.append(round(base_score - score, 12))
+            found.loss_rises.append(loss - base_loss)
+    return found
+
+
 def permutation_importance(
     model: Classifier[Any],
     task: Classification,
@@ -33,32 +74,37 @@ def permutation_importance(
     features: Sequence[Feature],
     seed: int,
 ) -> list[Importance]:
-    """The fall in score, and rise in log loss, when one of the table's columns is shuffled."""
+    """The fall in score, and rise in log loss, when one of the table's columns is shuffled.
+
+    Each shuffle of a large table takes its own sample of the rows.
+    """
     rng, inputs = np.random.default_rng(seed), inputs_by_column(features)
-    budget = int(np.clip(WORK / min(len(inputs), MAX_COLUMNS) / model.scorer.cost, 100, 2000))
-    rows = sample(y, budget, rng)
-    # A small table is shuffled several times over.
-    rows = np.tile(rows, min(max(budget // len(rows), 1), 10))
-    x, y, donors = x[rows], y[rows], rng.permutation(len(rows))
-    shares = task.shares(y)
+    affordable = WORK / min(len(inputs), MAX_COLUMNS) / model.scorer.cost / SHUFFLES
+    samples = [sample(y, int(np.clip(affordable, 60, 500)), rng) for _ in range(SHUFFLES)]
+    seen = x[np.unique(np.concatenate(samples))]
+    names = _likeliest(inputs, seen, model.logits(seen))
+    columns = [inputs[name] for name in names]
+    shuffles = [_shuffle(model, task, x[rows], y[rows], columns, rng) for rows in samples]
 
-    def measure(logits: np.ndarray) -> tuple[float, float]:
-        score = task.score(y, model.decision.choose(logits))
-        return score, float(shares @ task.losses(y, logits))
-
-    logits = model.logits(x)
-    base_score, base_loss = measure(logits)
-    names, together = _likeliest(inputs, x, logits), max(BATCH_CELLS // x.size, 1)
-    results = []
-    for start in range(0, len(names), together):
-        batch = names[start : start + together]
-        tables = np.repeat(x[None], len(batch), axis=0)
-        for table, name in zip(tables, batch, strict=True):
-            table[:, inputs[name]] = x[:, inputs[name]][donors]
-        shuffled = np.split(model.logits(tables.reshape(-1, x.shape[1])), len(batch))
-        for name, (score, loss) in zip(batch, map(measure, shuffled), strict=True):
-            results.append(Importance(name, round(base_score - score, 12), loss - base_loss))
-    return sorted(results, key=lambda result: (-result.score_fall, -result.loss_rise))
+    # A date or a text has several features, of which the first stands for the column.
+    firsts = {
+        f.column: (f, span) for f, span in reversed([*zip(features, spans(features), strict=True)])
+    }
+    entries = [
+        Importance(
+            name,
+            firsts[name][0].kind,
+            falls=[each.score_falls[i] for each in shuffles],
+            loss_rise=float(np.mean([each.loss_rises[i] for each in shuffles])),
+        )
+        for i, name in enumerate(names)
+    ]
+    entries.sort(key=lambda entry: (-entry.score_fall, -entry.loss_rise))
+    some = seen[rng.permutation(len(seen))[:DIRECTION_ROWS]]
+    for i, entry in enumerate(entries[:DIRECTED]):
+        if entry.kind != "text":
+            entries[i] = replace(entry, direction=direction(model, some, *firsts[entry.column]))
+    return entries
 
 
 def _input_names(features: Sequence[Feature], products: bool) -> list[str]:

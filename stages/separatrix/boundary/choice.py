@@ -1,78 +1,87 @@
-"""Choose the surface that a table's models are drawn on, from the training rows alone."""
+"""Choose the surface that each model is drawn on, from the training rows alone."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from separatrix.boundary.surfaces import Surface, planes, standardiser, through_columns
+from separatrix.boundary.answers import answers, fidelity
+from separatrix.boundary.surfaces import Surface, blends, planes, through_columns
 from separatrix.models.common.classifier import Classifier
-from separatrix.records.features import Feature, spans
-from separatrix.records.maps import Axis, Change
+from separatrix.records.features import Feature
+from separatrix.records.maps import Fidelity
 from separatrix.tasks.probability import softmax
 
 FIT_CELLS = 4_000_000
-FAITHFUL = 0.975  # a plane this good is taken without trying to learn a surface
-ABOUT_AS_GOOD = 0.02
+TRIAL_ROWS = 1000
+# A plane must do better than this. It leaves room for new rows and for the size of a pixel.
+TRUE_ENOUGH = Fidelity(agreement=0.985, error=0.02)
+NEAR_TIE = 0.1  # in shortfall; it goes to the earlier plane, so that machines agree
 
 
-def choose_surface(
+class Chosen(NamedTuple):
+    """A surface, and the models to draw on it."""
+
+    surface: Surface
+    models: list[str]
+
+
+def _shortfall(found: Fidelity) -> float:
+    """At most 1 for a surface that is true enough."""
+    return max((1 - found.agreement) / (1 - TRUE_ENOUGH.agreement), found.error / TRUE_ENOUGH.error)
+
+
+def _best(shortfalls: np.ndarray) -> int:
+    return int(np.argmax(shortfalls <= shortfalls.min() + NEAR_TIE))
+
+
+def _try_planes(
+    features: Sequence[Feature], x: np.ndarray, models: Sequence[Classifier[Any]]
+) -> tuple[list[Surface], np.ndarray]:
+    """The planes worth trying, and their shortfalls: models by planes."""
+    own = [answers(model, x) for model in models]
+    merits = [m.decision.merits(a.logits) for m, a in zip(models, own, strict=True)]
+    centred = [each - each.mean(axis=1, keepdims=True) for each in merits]
+    options = planes(features, x, [np.hstack([softmax(each) for each in merits]), *centred])
+    flattened = [option.inputs(option.place(x)) for option in options]
+    shortfalls = [
+        [_shortfall(fidelity(its, answers(model, there))) for there in flattened]
+        for model, its in zip(models, own, strict=True)
+    ]
+    return options, np.array(shortfalls)
+
+
+def choose_surfaces(
     features: Sequence[Feature],
     x: np.ndarray,
-    models: Sequence[Classifier[Any]],
+    models: Mapping[str, Classifier[Any]],
     wanted: str,
     seed: int,
-) -> Surface:
-    """`wanted` is auto, plane or learned."""
+) -> list[Chosen]:
+    """One plane for all if that is true to each model; else a plane or a learned surface for each.
+
+    `wanted` is auto, plane or learned.
+    """
     if len(features) <= 2:
-        return through_columns(features, range(len(features)), x)
+        return [Chosen(through_columns(features, range(len(features)), x), list(models))]
+    rng = np.random.default_rng(seed)
     limit = int(np.clip(FIT_CELLS // x.shape[1], 1000, 20_000))
-    x = x[np.random.default_rng(seed).permutation(len(x))[:limit]].astype(float)
-    some = x[:2000]
-    scores = [model.decision.merits(model.logits(some)) for model in models]
+    x = x[rng.permutation(len(x))[:limit]].astype(float)
+    chosen, curved = [], dict(models)
+    if wanted != "learned":
+        # A plane can pass through a few rows and yet miss the next.
+        trial = np.vstack([x[:TRIAL_ROWS], blends(features, x, TRIAL_ROWS - len(x), rng)])
+        options, shortfalls = _try_planes(features, trial, list(models.values()))
+        worst = shortfalls.max(axis=0)
+        if worst[_best(worst)] <= 1:
+            return [Chosen(options[_best(worst)], list(models))]
+        for name, its in zip(models, shortfalls, strict=True):
+            if wanted == "plane" or its[_best(its)] <= 1:
+                chosen.append(Chosen(options[_best(its)], [name]))
+                del curved[name]
+    if curved:
+        from separatrix.boundary.learned import learn
 
-    predicted = [model.predict(some) for model in models]
-
-    def faithfulness(surface: Surface) -> float:
-        """The lowest share, among the models, of rows that keep their prediction on the surface."""
-        there = surface.inputs(surface.place(some))
-        return min(
-            np.mean(m.predict(there) == own) for m, own in zip(models, predicted, strict=True)
-        )
-
-    logits = [s - s.mean(axis=1, keepdims=True) for s in scores]
-    targets = [np.hstack([softmax(s) for s in scores]), np.hstack(logits), logits[0]]
-    options = planes(features, some, targets)
-    merits = np.array([faithfulness(option) for option in options])
-    # Near-ties go to the earlier plane, so that machines agree.
-    best = int(np.argmax(merits >= merits.max() - 0.002))
-    if wanted == "plane" or (wanted == "auto" and merits[best] >= FAITHFUL):
-        return options[best]
-    from separatrix.boundary.learned import learn
-
-    learned = learn(features, x, models, seed)
-    flat = wanted == "auto" and not faithfulness(learned) - ABOUT_AS_GOOD > merits[best]
-    return options[best] if flat else learned
-
-
-def _changes(features: Sequence[Feature], slopes: np.ndarray) -> tuple[Change, ...]:
-    """Up to three features that change most, given each input's slope along an axis."""
-    places = spans(features)
-    sizes = [np.abs(slopes[span]).max() for span in places]
-    top = [i for i in np.argsort(sizes)[::-1][:3] if sizes[i] >= 0.4 * max(sizes)]
-    return tuple(
-        Change(features[i].name, bool(slopes[places[i].start] > 0) if features[i].numeric else None)
-        for i in top
-    )
-
-
-def describe_axes(surface: Surface, features: Sequence[Feature], x: np.ndarray) -> list[Axis]:
-    """For each axis, its column; or else the columns that change most along it, and which way."""
-    if surface.axes:
-        return [Axis(f.name, f.kind, tuple(f.levels)) if f else Axis() for f in surface.axes]
-    x = x[:: len(x) // 1000 + 1]
-    points = surface.place(x)
-    points = (points - points.mean(axis=0)) / np.maximum(points.std(axis=0), 1e-12)
-    z = (x - x.mean(axis=0)) / standardiser(features, x)[1]
-    slopes = np.linalg.lstsq(points, z, rcond=1e-6)[0]
-    return [Axis(changes=_changes(features, along)) for along in slopes]
+        surfaces = learn(features, x, list(curved.values()), seed)
+        chosen += [Chosen(each, [name]) for name, each in zip(curved, surfaces, strict=True)]
+    return chosen

@@ -1,13 +1,13 @@
-"""A curved surface learned from the training rows.
+"""A curved surface for each model, learned from the training rows.
 
-An encoder places a row by its values and the models' probabilities for it, never its label. A
+An encoder places a row by its values and the model's probabilities for it, never its label. A
 decoder turns a point back into inputs. They are trained so that the decoded row is near the
-original and gets the same answers from the real models.
+original and gets the same probabilities from the real model, doubt included.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -15,21 +15,55 @@ import numpy as np
 import optax
 from jax import Array, lax
 
-from separatrix.boundary.surfaces import Surface, standardiser
+from separatrix.boundary.surfaces import Surface, blends, standardiser
 from separatrix.models.common.classifier import Classifier
 from separatrix.models.common.scorer import Formula
 from separatrix.records.features import Feature, snapped, spans
-from separatrix.solvers.network.layers import forward, glorot
+from separatrix.solvers.network.layers import Layers, forward, glorot
 from separatrix.solvers.runtime import OWN_SUMS, compiled, on_host
 from separatrix.tasks.probability import softmax
 
-STEPS = 2000
+STEPS = 700
 BATCH = 128
-HIDDEN = 64
-ROWS = 6000  # a small table is made up to this many with jittered copies
-BLUR = 0.015  # points are shaken by about a pixel or two, so that rows sit clear of the boundaries
-KERNEL_WORK = 1e10  # multiplications spent on training through a kernel model
+HIDDEN = 48
+ROWS = 4000  # a small table is made up to this many with blends
+BLUR = 0.01  # points are shaken by about a pixel, so that doubt is given more room than that
+LIKENESS = 0.1  # the weight of the decoded row's values, against that of its probabilities
+FLOOR = 1e-3  # the encoder does not tell apart probabilities smaller than this
+MODEL_WORK = 4e9  # multiplications spent on training through each model
 ADAM = optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam(b2=0.99))
+
+
+class Networks(NamedTuple):
+    encoder: Layers
+    decoder: Layers  # gives the inputs, then its own guess at the model's logits
+
+
+class Scaling(NamedTuple):
+    centre: Any
+    unit: Any
+
+
+class Traced(NamedTuple):
+    """A model's arrays, with what turns its scores into merits."""
+
+    arrays: Any
+    scale: Any
+    offsets: Any
+
+
+class Examples(NamedTuple):
+    seen: Any  # by the encoder: scaled inputs, then log probabilities
+    wanted: Any  # probabilities
+
+
+class Plan(NamedTuple):
+    """An entry for each step."""
+
+    rate: Any
+    rows: Any
+    noise: Any
+    through: Any  # 1 + the place of the model to train through, or 0 for none
 
 
 def _one_hot(x: Array, blocks: tuple[tuple[int, int], ...]) -> Array:
@@ -47,46 +81,55 @@ def _one_hot(x: Array, blocks: tuple[tuple[int, int], ...]) -> Array:
     return x + jnp.where(group >= 0, hard - fixed, 0)
 
 
+def _cross_entropy(logits: Array, wanted: Array) -> Array:
+    return -jnp.mean(jnp.sum(wanted.T * jax.nn.log_softmax(logits.T, axis=0), axis=0))
+
+
+def _model_slope(formula: Formula, model: Traced, x: Array, wanted: Array) -> Array:
+    def loss(x: Array) -> Array:
+        scores = formula.function(model.arrays, x, formula.shape)
+        return _cross_entropy(model.scale * scores + model.offsets, wanted)
+
+    return jnp.asarray(jax.grad(loss)(x))
+
+
 @compiled("formulas", "blocks", options=OWN_SUMS)
 def _train(
-    networks: Any,
-    tables: tuple[Array, ...],
-    scaling: tuple[Array, Array],
-    models: Any,
-    plan: tuple[Array, ...],
+    networks: Networks,
+    examples: Examples,
+    scaling: Scaling,
+    models: Sequence[Traced],
+    plan: Plan,
     formulas: tuple[Formula, ...],
     blocks: tuple[tuple[int, int], ...],
-) -> Any:
-    """`formulas` are without their arrays, which `models` has, each with its scale and offsets."""
-    centre, unit = scaling
+) -> Networks:
+    """It holds all the models, and `plan` picks one, so that their surfaces share one compiling.
 
-    def disagreement(formula: Formula, model: Any, x: Array, wanted: Array) -> Array:
-        arrays, scale, offsets = model
-        logits = (scale * formula.function(arrays, x, formula.shape) + offsets).T
-        return -jnp.mean(jnp.sum(wanted.T * jax.nn.log_softmax(logits, axis=0), axis=0))
+    The decoder's own guess at the logits lays the classes out cheaply, before the real model is asked.
+    """
+    width = len(scaling.unit)
+    slopes = [partial(_model_slope, *pair) for pair in zip(formulas, models, strict=True)]
+    branches: list[Callable[..., Array]] = [lambda x, _: jnp.zeros_like(x), *slopes]
 
-    def loss(networks: Any, rows: Array, noise: Array, with_costly: Array) -> Array:
-        seen, wanted = (table[rows] for table in tables)
-        points = forward(networks[0], seen, "relu")
-        z = forward(networks[1], points + noise, "relu")
-        x = _one_hot(z * unit + centre, blocks)
-        total = 0.5 * jnp.mean((z - seen[:, : len(unit)]) ** 2) + 0.01 * jnp.mean(points**2)
-        for i, (formula, model) in enumerate(zip(formulas, models, strict=True)):
-            term = partial(disagreement, formula, model, wanted=wanted[:, i])
-            if not formula.costly:
-                total += term(x)
-                continue
-            # Only the slope is carried out of the branch, which keeps the skipped steps cheap.
-            slope = lax.cond(with_costly, jax.grad(term), jnp.zeros_like, lax.stop_gradient(x))
-            total += jnp.vdot(slope, x)
-        return total
+    def loss(networks: Networks, now: Plan) -> Array:
+        seen, wanted = examples.seen[now.rows], examples.wanted[now.rows]
+        points = forward(networks.encoder, seen, "relu")
+        z, guess = jnp.split(forward(networks.decoder, points + now.noise, "relu"), [width], axis=1)
+        x = _one_hot(z * scaling.unit + scaling.centre, blocks)
+        # Only the slope is carried out of the branch, which keeps the other branches free.
+        slope = lax.switch(now.through, branches, lax.stop_gradient(x), wanted)
+        unlike = LIKENESS * jnp.mean((z - seen[:, :width]) ** 2)
+        sprawl = 0.005 * jnp.mean(points**2)
+        return jnp.vdot(slope, x) + _cross_entropy(guess, wanted) + unlike + sprawl
 
-    def step(state: Any, planned: tuple[Array, ...]) -> tuple[Any, None]:
-        (networks, moments), (rate, *rest) = state, planned
-        update, moments = ADAM.update(jax.grad(loss)(networks, *rest), moments)
-        return (jax.tree.map(lambda a, change: a - rate * change, networks, update), moments), None
+    def step(state: Any, now: Plan) -> tuple[Any, None]:
+        networks, moments = state
+        update, moments = ADAM.update(jax.grad(loss)(networks, now), moments)
+        networks = jax.tree.map(lambda value, change: value - now.rate * change, networks, update)
+        return (networks, moments), None
 
-    return lax.scan(step, (networks, ADAM.init(networks)), plan)[0][0]
+    (networks, _), _ = lax.scan(step, (networks, ADAM.init(networks)), plan)
+    return networks
 
 
 def _single(tree: Any) -> Any:
@@ -101,69 +144,74 @@ def _offsets(model: Classifier[Any]) -> np.ndarray:
     return np.asarray(merits[np.argsort(model.order)])
 
 
-def learn(
-    features: Sequence[Feature], x: np.ndarray, models: Sequence[Classifier[Any]], seed: int
+def _examples(model: Classifier[Any], x: np.ndarray, scaling: Scaling) -> Examples:
+    """Probabilities are weighted as in the decision, so that the detail is kept at the boundary."""
+    wanted = softmax(model.calibration.scale * model.scorer.scores(x) + _offsets(model))
+    logs = np.log(wanted + FLOOR)
+    inputs = (x - scaling.centre) / scaling.unit
+    return Examples(np.hstack([inputs, logs - logs.mean(axis=1, keepdims=True)]), wanted)
+
+
+def _plan(place: int, cost: int, rows: int, rng: np.random.Generator) -> Plan:
+    """The last steps go through the model, as many as its cost allows."""
+    through = int(np.clip(MODEL_WORK / (BATCH * cost), 80, 0.7 * STEPS))
+    progress = np.linspace(0, 1, STEPS)
+    return Plan(
+        rate=0.01 * np.minimum(20 * progress + 0.05, 1.02 - progress),
+        rows=rng.integers(rows, size=(STEPS, BATCH)),
+        noise=BLUR * rng.normal(size=(STEPS, BATCH, 2)),
+        through=np.where(np.arange(STEPS) < STEPS - through, 0, 1 + place),
+    )
+
+
+def _surface(
+    features: Sequence[Feature],
+    model: Classifier[Any],
+    networks: Networks,
+    scaling: Scaling,
+    examples: Examples,
 ) -> Surface:
-    rng, (centre, unit) = np.random.default_rng(seed), standardiser(features, x)
-    if len(x) < ROWS:
-        # Blends with other rows reach the thin regions where the models disagree.
-        own, other = (x[rng.integers(len(x), size=ROWS - len(x))] for _ in range(2))
-        jitter = 0.5 * rng.random((len(own), 1)) ** 2 * (other - own) + 0.1 * unit * rng.normal(
-            size=own.shape
-        )
-        x = np.concatenate([x, snapped(features, own + jitter)])
-    # In the order in which each model has its outputs, which the training loop sees.
-    formulas = [model.scorer.formula() for model in models]
-    arrays = [
-        (f.arrays, m.calibration.scale, _offsets(m)) for f, m in zip(formulas, models, strict=True)
-    ]
-
-    def view(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """What the encoder sees, and the answers to keep: probabilities pushed toward the winner."""
-        scores = np.stack(
-            [
-                scale * m.scorer.scores(x) + offsets
-                for m, (_, scale, offsets) in zip(models, arrays, strict=True)
-            ],
-            axis=1,
-        )
-        wanted = softmax(20 * scores)
-        return np.hstack([(x - centre) / unit, 3 * wanted.reshape(len(x), -1)]), wanted
-
-    seen, wanted = view(x)
-    kernel_cost = BATCH * sum(
-        m.scorer.cost for m, f in zip(models, formulas, strict=True) if f.costly
-    )
-    costly = int(np.clip(KERNEL_WORK / max(kernel_cost, 1), 50, STEPS))
-    through = np.linspace(0, 1, STEPS)
-    plan = (
-        0.008 * np.minimum(20 * through + 0.05, 1.02 - through),
-        rng.integers(len(x), size=(STEPS, BATCH)),
-        BLUR * rng.normal(size=(STEPS, BATCH, 2)),
-        np.arange(STEPS) >= STEPS - costly,
-    )
-    start = [
-        glorot(sizes, rng, float)
-        for sizes in ([seen.shape[1], HIDDEN, HIDDEN, 2], [2, *[HIDDEN] * 4, x.shape[1]])
-    ]
-    blocks = tuple(
-        (s.start, s.stop) for f, s in zip(features, spans(features), strict=True) if not f.numeric
-    )
-    arguments = _single((start, (seen, wanted), (centre, unit), arrays, plan))
-    bare = tuple(formula._replace(arrays=None) for formula in formulas)
-    encoder, decoder = on_host(_train(*arguments, formulas=bare, blocks=blocks))
-
     # Rows crowd in the middle and straggle outside; an inverse sinh evens out the room they get.
-    low, middle, high = np.quantile(forward(encoder, seen[:ROWS], "relu"), [0.2, 0.5, 0.8], axis=0)
-    reach = np.maximum(high - low, 1e-6) / 2.5
+    placed = forward(networks.encoder, examples.seen, "relu")
+    low, middle, high = np.quantile(placed, [0.1, 0.5, 0.9], axis=0)
+    reach = np.maximum(high - low, 1e-6) / 2
 
     def place(x: np.ndarray) -> np.ndarray:
-        return np.asarray(np.arcsinh((forward(encoder, view(x)[0], "relu") - middle) / reach))
+        points = forward(networks.encoder, _examples(model, x, scaling).seen, "relu")
+        return np.asarray(np.arcsinh((points - middle) / reach))
 
     def inputs(points: np.ndarray) -> np.ndarray:
         points = np.sinh(points) * reach + middle
-        return snapped(
-            features, forward(decoder, points.astype(np.float32), "relu") * unit + centre
-        )
+        z = forward(networks.decoder, points.astype(np.float32), "relu")[:, : len(scaling.unit)]
+        return snapped(features, z * scaling.unit + scaling.centre)
 
     return Surface("learned", place, inputs)
+
+
+def learn(
+    features: Sequence[Feature], x: np.ndarray, models: Sequence[Classifier[Any]], seed: int
+) -> list[Surface]:
+    rng, scaling = np.random.default_rng(seed), Scaling(*standardiser(features, x))
+    x = np.vstack([x[:ROWS], blends(features, x, ROWS - len(x), rng)])
+    formulas = [model.scorer.formula() for model in models]
+    traced = [
+        Traced(formula.arrays, model.calibration.scale, _offsets(model))
+        for formula, model in zip(formulas, models, strict=True)
+    ]
+    bare = tuple(formula._replace(arrays=None) for formula in formulas)
+    blocks = tuple(
+        (s.start, s.stop) for f, s in zip(features, spans(features), strict=True) if not f.numeric
+    )
+    # All start alike, so that the models' maps tend to have their classes in the same places.
+    outer = x.shape[1] + models[0].classes
+    start = Networks(
+        glorot([outer, HIDDEN, 2], rng, float), glorot([2, *[HIDDEN] * 3, outer], rng, float)
+    )
+    surfaces = []
+    for place, model in enumerate(models):
+        examples = _examples(model, x, scaling)
+        plan = _plan(place, model.scorer.cost, len(x), np.random.default_rng(seed))
+        arguments = _single((start, examples, scaling, traced, plan))
+        networks = on_host(_train(*arguments, formulas=bare, blocks=blocks))
+        surfaces.append(_surface(features, model, networks, scaling, examples))
+    return surfaces

@@ -8,6 +8,8 @@ import numpy as np
 from separatrix.records.features import Feature, snapped, spans
 from separatrix.records.maps import SurfaceKind
 
+FEW_VALUES = 12
+
 
 class Surface(NamedTuple):
     kind: SurfaceKind
@@ -15,6 +17,7 @@ class Surface(NamedTuple):
     inputs: Callable[[np.ndarray], np.ndarray]  # points on the map -> real inputs
     # For columns and slices. None is an axis that only spreads the rows.
     axes: tuple[Feature | None, ...] = ()
+    scatter: tuple[float, ...] = (0, 0)  # how far rows are strewn along each axis, to be seen
 
 
 def typical_row(features: Sequence[Feature], x: np.ndarray) -> np.ndarray:
@@ -29,19 +32,31 @@ def typical_row(features: Sequence[Feature], x: np.ndarray) -> np.ndarray:
     return row
 
 
+def _scatter(axes: Sequence[Feature | None], points: np.ndarray) -> tuple[float, ...]:
+    """Rows fill a category's band. Beside one, a number with few values would make mere streaks."""
+    banded = [not (feature and feature.numeric) for feature in axes]
+
+    def along(is_band: bool, values: np.ndarray) -> float:
+        if is_band:
+            return 0.35
+        steps = np.diff(np.unique(values))
+        return 0.2 * steps.min() if any(banded) and 0 < len(steps) < FEW_VALUES else 0.0
+
+    return tuple(map(along, banded, points.T))
+
+
 def through_columns(features: Sequence[Feature], chosen: Sequence[int], x: np.ndarray) -> Surface:
     """One or two features in their own units, with any others held at a typical row's values."""
     base, places = typical_row(features, x), spans(features)
 
     def place(x: np.ndarray) -> np.ndarray:
-        # Rows of one category are spread across its band, or they would hide each other.
-        points = np.random.default_rng(0).uniform(-0.35, 0.35, (len(x), 2))
+        points = np.zeros((len(x), 2))
         for axis, i in enumerate(chosen):
             values = features[i].decode(x[:, places[i]])
             if features[i].numeric:
                 points[:, axis] = np.where(np.isnan(values), features[i].fill, values)
             else:
-                points[:, axis] += np.where(values < 0, np.nan, values)
+                points[:, axis] = np.where(values < 0, np.nan, values)
         return points
 
     def inputs(points: np.ndarray) -> np.ndarray:
@@ -54,7 +69,8 @@ def through_columns(features: Sequence[Feature], chosen: Sequence[int], x: np.nd
         return x
 
     axes = (*(features[i] for i in chosen), None)[:2]
-    return Surface("columns" if len(chosen) == len(features) else "slice", place, inputs, axes)
+    kind: SurfaceKind = "columns" if len(chosen) == len(features) else "slice"
+    return Surface(kind, place, inputs, axes, _scatter(axes, place(x[:: len(x) // 5000 + 1])))
 
 
 def number_inputs(features: Sequence[Feature]) -> np.ndarray:
@@ -66,6 +82,22 @@ def standardiser(features: Sequence[Feature], x: np.ndarray) -> tuple[np.ndarray
     """A centre and a unit for each input, so that a surface does not depend on the columns' units."""
     spread = x.std(axis=0)
     return x.mean(axis=0), np.where(number_inputs(features) & (spread > 1e-12), spread, 1)
+
+
+def blends(
+    features: Sequence[Feature], x: np.ndarray, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Rows moved a little toward others, which reach the thin regions between the classes."""
+    own, other = (x[rng.integers(len(x), size=max(count, 0))] for _ in range(2))
+    pull = 0.5 * rng.random((len(own), 1)) ** 2
+    noise = 0.1 * standardiser(features, x)[1] * rng.normal(size=own.shape)
+    # A small pull never changes a category, so some are swapped outright.
+    swapped = rng.random((len(own), len(features))) < pull
+    swapped = np.repeat(swapped, [feature.width for feature in features], axis=1)
+    moved = np.where(swapped, other, own)
+    return snapped(
+        features, np.where(number_inputs(features), own + pull * (other - own) + noise, moved)
+    )
 
 
 def _leading(matrix: np.ndarray, count: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The models' answers over one surface, and where the rows lie on it."""
+"""The models' answers over a surface, and where the rows lie on it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -6,60 +6,87 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from separatrix.assess.familiarity import Familiarity
-from separatrix.boundary.choice import describe_axes
-from separatrix.boundary.grid import join_regions, paint, pixel_inputs, window_around
+from separatrix.boundary.answers import Answers, answers, fidelity, join_regions, paint
+from separatrix.boundary.axes import describe_axes
+from separatrix.boundary.grid import Window, pixel_inputs, window_around
 from separatrix.boundary.settings import BoundarySettings
+from separatrix.boundary.settling import settle
 from separatrix.boundary.surfaces import Surface
 from separatrix.models.common.classifier import Classifier
 from separatrix.records.features import Feature
 from separatrix.records.maps import Regions, View, ViewFacts
 
-MAX_JUDGED = 10_000  # rows behind a view's agreement
+MAX_JUDGED = 10_000  # rows behind a view's fidelity
 
 
 class Scene(NamedTuple):
     """What is to be seen, on whichever surface."""
 
     features: Sequence[Feature]
-    models: Mapping[str, Classifier[Any]]
     familiarity: Familiarity
     shown: np.ndarray  # the rows to draw
-    judged: np.ndarray  # the rows to measure agreement on
-    predicted: Mapping[str, np.ndarray]  # for the judged rows
+    judged: np.ndarray  # the rows to measure fidelity on
 
 
-def view(surface: Surface, scene: Scene, settings: BoundarySettings) -> View:
-    points, judged_points = surface.place(scene.shown), surface.place(scene.judged)
-    everywhere = np.vstack([points, judged_points])
-    window = window_around(surface, everywhere, settings.padding, settings.resolution)
+class Subject(NamedTuple):
+    """A model, with its own answers for a scene's rows."""
 
+    model: Classifier[Any]
+    shown: Answers
+    judged: Answers
+
+    @classmethod
+    def of(cls, model: Classifier[Any], scene: Scene) -> "Subject":
+        return cls(model, answers(model, scene.shown), answers(model, scene.judged))
+
+
+def _paint_all(
+    surface: Surface, window: Window, scene: Scene, subjects: Mapping[str, Subject]
+) -> tuple[np.ndarray, dict[str, Regions]]:
+    """The image of familiarity, and each model's regions."""
+    classes = next(iter(subjects.values())).model.classes
     familiar = []
-    painted: dict[str, list[Regions]] = {name: [] for name in scene.models}
-    for x in pixel_inputs(surface, window, next(iter(scene.models.values())).classes):
+    painted: dict[str, list[Regions]] = {name: [] for name in subjects}
+    for x in pixel_inputs(surface, window, np.arange(window.resolution**2), classes):
         familiar.append(np.clip(scene.familiarity.degree(x), 0, 1).astype(np.float32))
-        for name, model in scene.models.items():
-            painted[name].append(paint(model, x))
+        for name, subject in subjects.items():
+            painted[name].append(paint(subject.model, x))
     regions = {name: join_regions(window, parts) for name, parts in painted.items()}
+    return window.image(familiar), regions
 
-    judged_pixels, judged_inside = window.pixels(judged_points)
-    pixels, inside = window.pixels(points)
-    agreement, under = {}, {}
-    for name, model in scene.models.items():
-        winner = regions[name].winner.ravel()
-        agrees = judged_inside & (winner[judged_pixels] == scene.predicted[name])
-        agreement[name] = float(agrees.mean())
+
+def views(
+    surface: Surface, scene: Scene, subjects: Mapping[str, Subject], settings: BoundarySettings
+) -> dict[str, View]:
+    placed = surface.place(scene.shown), surface.place(scene.judged)
+    strewn = np.random.default_rng(0).uniform(-1, 1, placed[0].shape) * surface.scatter
+    everywhere = np.vstack([placed[0] + strewn, placed[1]])
+    window = window_around(surface, everywhere, settings.padding, settings.resolution)
+    familiar, painted = _paint_all(surface, window, scene, subjects)
+    axes = describe_axes(surface, scene.features, scene.shown)
+
+    def view(subject: Subject, regions: Regions) -> View:
+        points, judged_points = placed
+        if surface.kind == "learned":
+            points = settle(points, subject.shown, window, regions)
+            judged_points = settle(judged_points, subject.judged, window, regions)
+        judged_pixels, judged_inside = window.pixels(judged_points)
+        there = answers(subject.model, surface.inputs(window.centres(judged_pixels)))
+        pixels, inside = window.pixels(points)
         if surface.kind == "columns":
             # On its own axes a row is where it is drawn, even if its pixel's centre is over the line.
-            under[name] = model.predict(surface.inputs(np.nan_to_num(points)))
+            under = subject.model.predict(surface.inputs(np.nan_to_num(points)))
         else:
-            under[name] = winner[pixels]
-    return View(
-        ViewFacts(surface.kind, describe_axes(surface, scene.features, scene.shown), agreement),
-        low=window.low.tolist(),
-        high=window.high.tolist(),
-        familiar=window.image(familiar),
-        regions=regions,
-        points=points,
-        inside=inside,
-        under=under,
-    )
+            under = regions.winner.ravel()[pixels]
+        return View(
+            ViewFacts(surface.kind, axes, fidelity(subject.judged, there, judged_inside)),
+            low=window.low.tolist(),
+            high=window.high.tolist(),
+            familiar=familiar,
+            regions=regions,
+            points=points + strewn,
+            inside=inside,
+            under=under,
+        )
+
+    return {name: view(subject, painted[name]) for name, subject in subjects.items()}

@@ -7,7 +7,6 @@ that summary and the figures like the rebuilt ones? So no sentence is ever read 
 Installations of other releases do so too, so that form must stay.
 """
 
-import base64
 import json
 import re
 import sys
@@ -19,19 +18,16 @@ import msgspec
 
 from separatrix.command.difference import Difference
 from separatrix.command.likeness import compare_figures
-from separatrix.command.tolerances import FIGURE, compare_summaries, figure_tolerance
+from separatrix.command.tolerances import compare_summaries, figure_tolerance
 from separatrix.core.process import owning_process
 from separatrix.records.summary import Summary
 from separatrix.render.exports import text_files
-from separatrix.render.page import fill
+from separatrix.render.page import page, taken_apart
 from separatrix.render.sections import document
 
 PAGE = "report.html"
-EMBEDDED_FIGURE = re.compile(r'<img id="(\w+)" [^>]*src="data:image/\w+;base64,([^"]*)"')
-# What the page holds that the summary does not: images, the drawn rows, and the replay's panels.
-BEYOND_THE_SUMMARY = re.compile(
-    r'(?<=")data:image/[^"]*|(?<=type="application/json">)[^<]*|<figure><div class="film">.*\n'
-)
+IMAGE = re.compile(r'(?<=base64,)[^"]+')
+PART_FACTOR = 3  # how much larger or smaller a figure on the page may be after other rounding
 
 
 def _read(path: Path) -> bytes:
@@ -53,20 +49,19 @@ def _edited_text(folder: Path, summary: Summary) -> Iterator[Difference]:
         yield from _compare_text(name, _read(folder / name).decode(errors="replace"), expected)
 
 
-def _edited_page(folder: Path, summary: Summary) -> Iterator[Difference]:
-    found = _read(folder / PAGE).decode(errors="replace")
-    expected = fill(document(summary), {"overlay": ""}, {"replay": {}})
-    texts = (BEYOND_THE_SUMMARY.sub("", text) for text in (found, expected))
-    yield from _compare_text(PAGE, *texts)
-    embedded = dict(EMBEDDED_FIGURE.findall(found))
-    for name in summary.figures:
-        figure = _read(folder / f"figures/{name}.png")
-        try:
-            copy = base64.b64decode(embedded.get(name, ""))
-        except ValueError:
-            copy = b""
-        # A large page holds its figures as WebP.
-        yield from compare_figures(f"{PAGE}: {name}", copy, figure, FIGURE)
+def _edited_page(old: Path, new: Path, summary: Summary, exact: bool) -> Iterator[Difference]:
+    """Its outline follows from the summary. Its figures and rows are held against the rebuilt ones."""
+    outline, parts = taken_apart(_read(old / PAGE).decode(errors="replace"))
+    yield from _compare_text(PAGE, outline, page(document(summary), {}))
+    rebuilt = taken_apart(_read(new / PAGE).decode())[1]
+    for name, now in rebuilt.items():
+        before = parts.get(name, "")
+        if name in summary.figures and not 1 / PART_FACTOR <= len(before) / len(now) <= PART_FACTOR:
+            yield Difference(f"{PAGE}: {name}", f"{len(before):,} bytes", f"{len(now):,} bytes")
+        elif exact:
+            # Another build of zlib packs the same pixels into other bytes.
+            texts = (IMAGE.sub("", part) for part in (before, now))
+            yield from _compare_text(f"{PAGE}: {name}", *texts)
 
 
 def compare_reports(old: Path, new: Path, exact: bool) -> Iterator[Difference]:
@@ -80,7 +75,7 @@ def compare_reports(old: Path, new: Path, exact: bool) -> Iterator[Difference]:
     yield from unlike
     if not unlike:
         yield from _edited_text(old, committed)
-        yield from _edited_page(old, committed)
+        yield from _edited_page(old, new, committed, exact)
     names = {path.stem for folder in (old, new) for path in folder.glob("figures/*.png")}
     for name in sorted(names):
         path = f"figures/{name}.png"

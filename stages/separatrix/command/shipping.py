@@ -10,6 +10,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 WORKFLOW = ".github/workflows/reproduce.yml"
 # Replaced by `upgrade`, with everything under stages/.
 MANAGED = ("dvc.yaml", "pyproject.toml", "uv.lock", WORKFLOW)
+CODE = (".py", ".html", ".css", ".js", ".json")
 # Written by `init` and then the user's, to which `upgrade` only adds lines.
 RULE_FILES = (".gitignore", ".gitattributes", ".dvcignore", ".dvc/.gitignore")
 
@@ -29,7 +30,7 @@ def release() -> str:
 def shipped() -> dict[str, bytes]:
     """The managed files, by their paths within a workspace."""
     source = template()
-    code = [p for p in (source / "stages").rglob("*") if p.suffix in (".py", ".html", ".json")]
+    code = [p for p in (source / "stages").rglob("*") if p.suffix in CODE]
     names = [*MANAGED, *(path.relative_to(source).as_posix() for path in code)]
     return {name: (source / name).read_bytes() for name in sorted(names)}
 

@@ -46,7 +46,7 @@ COMPARED = {
     "findings.scores.*accuracy": Allowance(1),
     "findings.scores.*.interval.*": Allowance(1.5),
     "findings.scores.*.roc_auc": Allowance(2),
-    "maps.map.agreement.*": Allowance(1, at_least=0.06),
+    "maps.map.*.fidelity.*": Allowance(1, at_least=0.06),
 }
 
 
@@ -100,5 +100,7 @@ def compare_summaries(committed: Summary, rebuilt: Summary, exact: bool) -> Iter
 def figure_tolerance(name: str, committed: Summary, rebuilt: Summary, exact: bool) -> float:
     if exact:
         return FIGURE / 10
-    learned = "learned" in (committed.maps.map.kind, rebuilt.maps.map.kind)
-    return LEARNED_FIGURE if learned and name.startswith(("map_", "slice_", "disagree")) else FIGURE
+    views = [*committed.maps.map.values(), *rebuilt.maps.map.values()]
+    learned = any(view.kind == "learned" for view in views)
+    is_map = name.startswith(("map_", "slice_", "disagreement", "overview"))
+    return LEARNED_FIGURE if learned and is_map else FIGURE

@@ -70,19 +70,28 @@ class Feature(Record, frozen=True):
         excess = np.clip(np.abs(z) - SQUASH_FROM, 0, 600)
         return np.where(excess > 0, np.sign(z) * (SQUASH_FROM + np.expm1(excess)), z)
 
-    def show(self, value: float) -> str:
+    def written(self, inputs: np.ndarray) -> list[str]:
+        """Each row's value as text, with all the digits that it was given."""
+        values = self.decode(inputs)
         if not self.numeric:
-            return self.levels[int(value)] if value >= 0 else OTHER
-        if np.isnan(value):
-            return BLANK
-        if self.kind == "date":
-            return (
-                str(np.datetime64(round(value * 1440), "m"))
-                .replace("T", " ")
-                .removesuffix(" 00:00")
-            )
-        # Scaling and unscaling leaves rounding dust, most visibly around zero.
-        return f"{0 if abs(value) < 1e-6 * self.spread else value:.7g}"
+            levels = self.levels
+            return [levels[code] if code >= 0 else OTHER for code in values]
+        text = _moment if self.kind == "date" else self._number
+        pairs = zip(values.tolist(), inputs[:, 0], strict=True)
+        return [BLANK if np.isnan(value) else text(value, stored) for value, stored in pairs]
+
+    def _number(self, value: float, stored: np.floating) -> str:
+        """Unscaling leaves rounding dust, so this is the shortest number that gives the same input."""
+        guesses = np.array([0.0, *(float(f"{value:.{digits}e}") for digits in range(17))])
+        matches = self.encode(guesses)[0].astype(stored.dtype) == stored
+        return repr(float(guesses[matches][0] if matches.any() else value)).removesuffix(".0")
+
+
+def _moment(days: float, stored: np.floating) -> str:
+    # Single precision does not reach to seconds.
+    step = 1 if stored.dtype == np.float64 else 60
+    moment = np.datetime64(round(days * 86_400 / step) * step, "s")
+    return str(moment).replace("T", " ").removesuffix(":00").removesuffix(" 00:00")
 
 
 def spans(features: Sequence[Feature]) -> list[slice]:

@@ -41,6 +41,11 @@ class Comparison(Record, frozen=True):
     interval: Interval
     outcome: Outcome
 
+    @property
+    def sure(self) -> bool:
+        """Whether the gain's sign is beyond luck."""
+        return self.interval.low > 0 or self.interval.high < 0
+
 
 class CurveGain(Record, frozen=True):
     """The best curved candidate against the best straight one, and whose they are."""
@@ -153,12 +158,43 @@ class CommonPoint(Kind, frozen=True):
 Proof = SeparatingPlanes | CommonPoint
 
 
+class Slope(Kind, frozen=True):
+    """The classes that gain at a number's high end and at its low end."""
+
+    high: int
+    low: int
+
+
+class Peak(Kind, frozen=True):
+    """The classes that gain in the middle of a number's range, and at both its ends."""
+
+    middle: int
+    ends: int
+
+
+class Levels(Kind, frozen=True):
+    toward: dict[str, int]  # the two categories that differ most, and the class that each favours
+
+
+Direction = Slope | Peak | Levels
+
+
 class Importance(Record, frozen=True):
     """What shuffling a column costs."""
 
     column: str
-    score_fall: float
-    loss_rise: float
+    kind: str  # as `Feature.kind`
+    falls: list[float]  # in score, for each shuffle
+    loss_rise: float  # on average
+    direction: Direction | None = None  # measured for the leading columns only
+
+    @property
+    def score_fall(self) -> float:
+        return round(float(np.mean(self.falls)), 12)
+
+    @property
+    def spread(self) -> float:
+        return float(np.std(self.falls, ddof=1))
 
 
 class InputWeights(Record, frozen=True):
@@ -201,6 +237,7 @@ class Cut(NamedTuple):
 class Findings(Record, frozen=True):
     metric: str
     decisions: dict[str, list[float]]  # each model's weights on the classes' probabilities
+    straight: dict[str, bool]  # whether each model's boundaries are
     watched: int | None  # of two classes, the rarer
     test_groups: int  # as many as the scored rows, unless some belong together
     class_rows: list[int]  # in training

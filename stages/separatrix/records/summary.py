@@ -19,11 +19,18 @@ class LossPoint(NamedTuple):
 
 
 class MapFacts(Record, frozen=True):
-    map: ViewFacts
-    slice: ViewFacts | None
+    """As `Maps`."""
+
+    map: dict[str, ViewFacts]
+    slice: dict[str, ViewFacts]
     judged_rows: int
+    disputed_rows: int
     drawn_rows: int
-    outside_rows: int  # of those, how many lie too far out to be seen
+    outside_rows: int  # of those, how many lie too far out for the leading model's map
+
+    def slice_tells(self, model: str) -> bool:
+        """Whether there is a slice that shows the model's answer for most rows."""
+        return model in self.slice and self.slice[model].fidelity.agreement > 0.5
 
 
 class Setting(Record, frozen=True):

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator, PercentFormatter
 
 from separatrix.models.catalogue import MODELS
 from separatrix.records.findings import Findings, Importance
 from separatrix.records.training import CountCurve, Curve, Search, Tried
-from separatrix.render.style import COLOURS, GREY, INK, marker, panel, short
+from separatrix.render.labels import inches, short, told_apart
+from separatrix.render.style import COLOURS, GREY, INK, marker, panel, washed
 from separatrix.render.wording import metric_name
 
 SIZE = (3.3, 2.3)
@@ -36,7 +38,14 @@ def accuracy(findings: Findings) -> Figure:
         (MODELS[name].title, MODELS[name].colour, sheet.accuracy, sheet.interval)
         for name, sheet in findings.scores.items()
     ]
-    bars.append(("Largest class", GREY, findings.guessing.accuracy, findings.guessing.interval))
+    bars.append(
+        (
+            "Cheapest answer" if findings.costs else "Largest class",
+            GREY,
+            findings.guessing.accuracy,
+            findings.guessing.interval,
+        )
+    )
     for height, (_, colour, right, ends) in enumerate(bars):
         ax.plot(ends, [-height] * 2, color=colour, linewidth=2)
         ax.plot(right, -height, "o", color=colour)
@@ -50,7 +59,9 @@ def accuracy(findings: Findings) -> Figure:
 def reliability(findings: Findings, classes: Sequence[str]) -> Figure:
     figure, ax = chart("Are the probabilities honest?")
     ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.7, linestyle="dashed")
-    named = "the likeliest class" if findings.watched is None else short(classes[findings.watched])
+    named = (
+        "the likeliest class" if findings.watched is None else told_apart(classes)[findings.watched]
+    )
     lowest, highest = 1.0, 0.0
     for i, (name, sheet) in enumerate(findings.scores.items()):
         stated, right, _ = np.array(sheet.reliability).T
@@ -78,30 +89,26 @@ def reliability(findings: Findings, classes: Sequence[str]) -> Figure:
 
 
 def confusion(counts: np.ndarray, classes: Sequence[str], title: str) -> Figure:
-    count, names = len(classes), [short(name, 14) for name in classes]
+    count, names = len(classes), told_apart(classes, 22)
     size = 8 if count <= 12 else max(3.0, 150 / count)
-    room = 0.45 + max(map(len, names)) * size / 105
-    figure, ax = panel((3.1, 3.1) if count > 4 else (2.2, 2.2), (room, room, 0.3, 0.32))
+    side, longest = 3.1 if count > 4 else 2.6, inches(names, size)
+    level = count * longest < side
+    figure, ax = panel((side, side), (0.45 + longest, 0.5 if level else 0.45 + longest, 0.3, 0.32))
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     # The root lifts small shares, which are the errors, into view.
-    ax.imshow(np.sqrt(shares), cmap="Blues", vmin=0, vmax=1.15, interpolation="nearest")
+    blue = np.broadcast_to(to_rgb(COLOURS[0]), (count, count, 3))
+    ax.imshow(washed(blue, 0.6 * np.sqrt(shares)), interpolation="nearest")
     ax.set(title=title, xlabel="predicted", ylabel="true")
     shown = range(0, count, count // 51 + 1)
-    upright = sum(map(len, names)) * size < 220
-    ax.set_xticks(shown, names[:: shown.step], rotation=0 if upright else 90, fontsize=size)
+    turned = (
+        {} if level else {"rotation": 90, "rotation_mode": "anchor", "ha": "right", "va": "center"}
+    )
+    ax.set_xticks(shown, names[:: shown.step], fontsize=size, **turned)
     ax.set_yticks(shown, names[:: shown.step], fontsize=size)
     ax.tick_params(length=0)
     for true, called in zip(*np.nonzero(counts + (count <= 4)), strict=True) if count <= 12 else ():
-        colour = "white" if shares[true, called] > 0.45 else INK
-        ax.text(
-            called,
-            true,
-            counts[true, called],
-            ha="center",
-            va="center",
-            color=colour,
-            fontsize=9 if count <= 6 else 6.5,
-        )
+        font = 9 if count <= 6 else 6.5
+        ax.text(called, true, counts[true, called], ha="center", va="center", fontsize=font)
     return figure
 
 
@@ -177,16 +184,15 @@ def search(found: Search, title: str) -> Figure:
 
 
 def importance(entries: Sequence[Importance], title: str) -> Figure:
-    entries = entries[:12]
-    names = [short(entry.column) for entry in entries]
-    left = 0.3 + 0.075 * max(map(len, names))
-    figure, ax = chart(title, left=left, size=(3.4, 0.25 + 0.2 * len(entries)))
-    ax.barh(
-        -np.arange(len(entries)),
-        [100 * entry.score_fall for entry in entries],
-        color=COLOURS[0],
-        height=0.65,
-    )
-    ax.set_yticks(-np.arange(len(entries)), names)
+    """Each name has a line to itself above its bar, so that a long one is seldom cut."""
+    names = told_apart([entry.column for entry in entries], 64)
+    figure, ax = chart(title, left=0.2, size=(4.3, 0.15 + 0.3 * len(entries)))
+    heights, falls = -np.arange(len(entries)), 100 * np.array([entry.falls for entry in entries])
+    ax.barh(heights, falls.mean(axis=1), color=COLOURS[0], alpha=0.6, height=0.36)
+    ax.hlines(heights, falls.min(axis=1), falls.max(axis=1), color=INK, linewidth=1)
+    for height, name in zip(heights, names, strict=True):
+        ax.text(0.005, height + 0.3, name, transform=ax.get_yaxis_transform(), fontsize=8)
+    ax.spines["left"].set_visible(False)
+    ax.set(yticks=[], ylim=(0.6 - len(entries), 0.8))
     ax.set_xlabel("points of score lost when the column is shuffled")
     return figure

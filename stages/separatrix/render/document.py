@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 
 class Heading(NamedTuple):
@@ -13,6 +13,7 @@ class Heading(NamedTuple):
 class Paragraph(NamedTuple):
     text: str
     lead: str = ""  # set in bold before the text
+    warns: bool = False
 
 
 class Bullets(NamedTuple):
@@ -30,11 +31,21 @@ class Pictures(NamedTuple):
     described: dict[str, str]  # figure names, and their alternative text
 
 
-class Replay(NamedTuple):
-    """The slider, which only the page can show."""
+class SideBySide(NamedTuple):
+    """Where there is room; else one after the other."""
+
+    first: Sequence["Block"]
+    second: Sequence["Block"]
 
 
-Block = Heading | Paragraph | Bullets | Grid | Pictures | Replay
+class PageOnly(NamedTuple):
+    """A part of the page that Markdown cannot show."""
+
+    part: str
+    instead: str  # Markdown
+
+
+Block = Heading | Paragraph | Bullets | Grid | Pictures | SideBySide | PageOnly
 
 
 def escape(text: str) -> str:
@@ -69,7 +80,11 @@ def _markdown(block: Block) -> str:
         case Pictures(described):
             images = [f"![{escape(text)}](figures/{name}.png)" for name, text in described.items()]
             return _table(images, [":-:"] * len(images), []) if len(images) > 1 else images[0]
-    return "In [report.html](report.html), a slider replays how the boundaries formed, and points show their rows."
+        case SideBySide(first, second):
+            return markdown([*first, *second]).rstrip()
+        case PageOnly(_, instead):
+            return instead
+    assert_never(block)
 
 
 def markdown(blocks: Sequence[Block]) -> str:

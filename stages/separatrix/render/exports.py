@@ -38,8 +38,10 @@ def metrics(summary: Summary) -> dict[str, dict[str, Any]]:
     for name, search in summary.searches.items():
         asked = search.metric in ("log_loss", "roc_auc")
         cv_score = search.score if asked else findings.cross_validation[name].score
+        fidelity = summary.maps.map[name].fidelity
         content[name] = _scores(cv_score, findings.scores[name], findings.costs) | {
-            "map_agreement": round(summary.maps.map.agreement[name], 5),
+            "map_agreement": round(fidelity.agreement, 5),
+            "map_error": round(fidelity.error, 5),
             "converged": search.status == "converged",
             "stop_reason": search.status,
         }

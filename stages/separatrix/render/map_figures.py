@@ -1,6 +1,6 @@
-"""The report's map panels. All have the same frame, so that the page can find points on them."""
+"""The report's map panels."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -13,54 +13,66 @@ from matplotlib.patches import Patch
 from separatrix.models.catalogue import MODELS
 from separatrix.records.features import Feature
 from separatrix.records.findings import CommonPoint, Proof, SeparatingPlanes
-from separatrix.render import maps
-from separatrix.render.maps import Sheet
-from separatrix.render.style import GREY, INK, class_colours, panel
+from separatrix.records.maps import View
+from separatrix.render import map_frame, map_regions, map_rows
+from separatrix.render.labels import width
+from separatrix.render.sheet import Sheet
+from separatrix.render.style import GREY, INK, PAPER, class_colours, panel, washed
 
 SIDE = 3.3  # inches
 LINE = 0.165
+LEGEND_WIDTH = 54  # letters
+TIGHT_LEGEND: dict[str, Any] = {
+    "handletextpad": 0.3,
+    "columnspacing": 0.8,
+    "handlelength": 1.1,
+    "labelspacing": 0.4,
+    "borderaxespad": 0,
+}
+Legend = Mapping[str, Any]  # handles by label
+
+
+def _columns(legend: Legend) -> int:
+    if sum(width(label) + 4 for label in legend) <= LEGEND_WIDTH:
+        return len(legend)
+    return int(np.clip(LEGEND_WIDTH // (max(map(width, legend)) + 4), 1, 9))
 
 
 def _panel(
-    sheet: Sheet, title: str, legends: list[dict[str, Any]], note: str = ""
+    sheet: Sheet, title: str, legends: Sequence[Legend], notes: Sequence[str]
 ) -> tuple[Figure, Any]:
-    """Axes with `note` and then each legend below. The first legend's length sets the height."""
-
-    def columns(legend: dict[str, Any]) -> int:
-        return int(np.clip(56 // (max(map(len, legend), default=0) + 5), 1, 9))
-
-    across, up = sheet.view.facts.axes
-    left = 0.95 if up.levels else 0.72
-    below = 0.8 if sum(map(len, across.levels)) > 36 else 0.55
-    lines = -(-len(legends[0]) // columns(legends[0]))
-    bottom = below + LINE * (lines + 2 + 2) + 0.12
-    figure, ax = panel((SIDE, SIDE), (left, bottom, 0.14, 0.32))
+    """Axes with each legend and then each note below."""
+    legends, notes = [*filter(None, legends)], [*filter(None, notes)]
+    left, below = map_frame.margins(sheet)
+    heights = [LINE * -(-len(legend) // _columns(legend)) + 0.04 for legend in legends]
+    top = sum(heights) + LINE * len(notes) + 0.08
+    figure, ax = panel((SIDE, SIDE), (left, top + below, 0.18, 0.34))
     ax.set_title(title)
-    middle, height = (left + SIDE / 2 - 0.15) / figure.get_figwidth(), figure.get_figheight()
-    tops = (bottom - below) / height, (bottom - below - LINE * lines - 0.04) / height
-    for legend, top, count in zip(legends, tops, (columns(legends[0]), 5), strict=False):
-        if legend:
-            figure.legend(
-                list(legend.values()), list(legend), loc="upper center", bbox_to_anchor=(middle, top), ncols=count,
-                handletextpad=0.3, columnspacing=0.8, handlelength=1.1, labelspacing=0.35, borderaxespad=0,
-                fontsize=8 if legend is legends[0] else 7,
-            )  # fmt: skip
-    figure.text(middle, (2 * LINE + 0.12) / height, note, ha="center", va="top", fontsize=8)
+    middle, at = figure.get_figwidth() / 2, figure.dpi_scale_trans
+    for legend, height in zip(legends, heights, strict=True):
+        figure.legend(
+            list(legend.values()),
+            list(legend),
+            loc="upper center",
+            bbox_to_anchor=(middle, top),
+            bbox_transform=at,
+            ncols=_columns(legend),
+            **TIGHT_LEGEND,
+        )
+        top -= height
+    for line, note in enumerate(notes, 1):
+        figure.text(middle, top - LINE * line + 0.02, note, transform=at, ha="center", fontsize=8)
     return figure, ax
 
 
 def model_map(
-    sheet: Sheet, model: str, title: str, marks: Mapping[str, np.ndarray], margins: bool
+    sheet: Sheet, title: str, marks: Mapping[str, np.ndarray], margins: bool = False, note: str = ""
 ) -> Figure:
-    figure, ax = _panel(
-        sheet,
-        title,
-        list(maps.legend_entries(sheet, marks, margins)),
-        maps.agreement_line(sheet, model),
-    )
-    maps.regions(ax, sheet, model, margins)
-    maps.rows(ax, sheet, marks, 0.75 if sheet.view.facts.kind == "slice" else 1)
-    maps.frame(ax, sheet)
+    legends = [map_rows.class_legend(sheet), map_rows.key_legend(sheet, marks, margins)]
+    figure, ax = _panel(sheet, title, legends, [note, map_regions.absent_line(sheet)])
+    map_regions.regions(ax, sheet, margins)
+    map_rows.rows(ax, sheet, marks)
+    map_frame.frame(ax, sheet)
     return figure
 
 
@@ -74,30 +86,29 @@ def _dissent(winners: np.ndarray) -> np.ndarray:
     return state
 
 
-def disagreement(sheet: Sheet) -> Figure:
-    regions = sheet.view.regions
-    entries = [MODELS[name] for name in regions]
-    state = _dissent(np.array([painted.winner for painted in regions.values()]))
-    hues = np.array([to_rgb(c) for c in ("white", *(entry.colour for entry in entries), INK)])
-    strengths = np.minimum(0.05 + 0.25 * np.arange(len(hues)), 0.6).round(2)
-    colours = maps.tint(hues, strengths[:, None])
+def disagreement(
+    sheet: Sheet, views: Mapping[str, View], disputed: np.ndarray, note: str
+) -> Figure:
+    """`views` share the sheet's surface, and `disputed` marks the rows on which they differ."""
+    entries = [MODELS[name] for name in views]
+    state = _dissent(np.array([view.regions.winner for view in views.values()]))
+    hues = np.array([to_rgb(c) for c in (GREY, *(entry.colour for entry in entries), GREY)])
+    colours = washed(hues, np.array([0.05, *[0.5] * len(entries), 0.8]))
     rest = "all differ" if len(entries) == 3 else "several differ"
     names = ["all agree", *(f"{entry.title} alone" for entry in entries), rest]
     legend = {
         name: Patch(facecolor=colour / 255, edgecolor=GREY, linewidth=0.4)
         for name, colour in zip(names, colours, strict=True)
     }
-    figure, ax = _panel(
-        sheet,
-        "Where the models disagree",
-        [legend],
-        f"They disagree on {np.mean(state > 0):.0%} of this map",
-    )
+    marks = {"disputed row": disputed}
+    legends = [legend | map_rows.mark_legend(marks)]
+    figure, ax = _panel(sheet, "Where the models disagree", legends, [note])
     ax.imshow(
         colours[state], origin="lower", extent=sheet.extent, aspect="auto", interpolation="nearest"
     )
-    ax.add_line(Line2D(*sheet.points.T, linestyle="none", marker=".", markersize=2, color=INK))
-    maps.frame(ax, sheet)
+    ax.add_line(Line2D(*sheet.points.T, linestyle="none", marker=".", markersize=1.5, color=INK))
+    map_rows.draw_marks(ax, sheet, marks, 1)
+    map_frame.frame(ax, sheet)
     return figure
 
 
@@ -125,7 +136,7 @@ def _meeting_hulls(ax: Any, sheet: Sheet, features: list[Feature], found: Common
             *outline, color=colours[c], marker="o", markeredgecolor=INK, linewidth=1.6, zorder=4
         )
     star = [value * f.spread + f.centre for value, f in zip(found.point, features, strict=True)]
-    ax.plot(*star, marker="*", markersize=13, color=INK, markeredgecolor="white", zorder=5)
+    ax.plot(*star, marker="*", markersize=13, color=INK, markeredgecolor=PAPER, zorder=5)
 
 
 def proof(sheet: Sheet, features: list[Feature], found: Proof) -> Figure:
@@ -133,19 +144,20 @@ def proof(sheet: Sheet, features: list[Feature], found: Proof) -> Figure:
     training_points = np.where(sheet.held[:, None], np.nan, sheet.points)
     view = msgspec.structs.replace(sheet.view, points=training_points)
     sheet = sheet._replace(view=view, held=np.zeros(len(sheet.y), bool))
-    legend = maps.legend_entries(sheet, {}, False)[0]
+    legends = [map_rows.class_legend(sheet)]
     if isinstance(found, SeparatingPlanes):
-        note = "Every training row is on its own side"
-        figure, ax = _panel(sheet, "Proof: a line for each pair of classes", [legend], note)
+        notes = ["Every training row is on its own side"]
+        figure, ax = _panel(sheet, "Proof: a line for each pair of classes", legends, notes)
         _separating_lines(ax, sheet, features, found)
     else:
-        note = (
-            "The star averages the joined rows of either class,\nand no line has it on both sides."
-        )
-        figure, ax = _panel(sheet, "Proof: a point in both classes' hulls", [legend], note)
+        notes = [
+            "The star averages the joined rows of either class,",
+            "and no line has it on both sides.",
+        ]
+        figure, ax = _panel(sheet, "Proof: a point among both classes", legends, notes)
         _meeting_hulls(ax, sheet, features, found)
-    maps.rows(ax, sheet, {}, 0.8)
-    maps.frame(ax, sheet)
+    map_rows.rows(ax, sheet, {}, 0.8)
+    map_frame.frame(ax, sheet)
     return figure
 
 
@@ -153,7 +165,8 @@ def overlay(sheet: Sheet) -> Figure:
     """The rows alone on a clear ground, to lay over the replay's frames."""
     figure, ax = panel((SIDE, SIDE), (0, 0, 0, 0))
     figure.set_frameon(False)
-    maps.rows(ax, sheet, {}, 0.8)
+    plain = sheet._replace(held=np.zeros(len(sheet.y), bool))
+    map_rows.dots(ax, plain, 0.8)
     ax.set(xlim=sheet.extent[:2], ylim=sheet.extent[2:])
     ax.set_axis_off()
     return figure

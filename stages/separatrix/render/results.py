@@ -11,8 +11,8 @@ from separatrix.records.findings import Assessment, CommonPoint, Overlapping
 from separatrix.records.maps import Maps, ShownRows, View
 from separatrix.records.summary import LossPoint, MapFacts, Setting, Summary
 from separatrix.records.training import History, LossCurve
-from separatrix.render.maps import Sheet
 from separatrix.render.settings import ReportSettings
+from separatrix.render.sheet import Sheet
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,22 @@ class Results:
     def rows(self) -> ShownRows:
         """The rows that are drawn."""
         return self.maps.rows.first(self.settings.max_points)
+
+    @property
+    def lead(self) -> str:
+        return self.assessment.findings.verdict.lead
+
+    @cached_property
+    def map_facts(self) -> MapFacts:
+        maps, drawn = self.maps, len(self.rows.y)
+        return MapFacts(
+            map={name: view.facts for name, view in maps.map.items()},
+            slice={name: view.facts for name, view in maps.slice.items()},
+            judged_rows=maps.judged_rows,
+            disputed_rows=maps.disputed_rows,
+            drawn_rows=drawn,
+            outside_rows=int(np.sum(~maps.map[self.lead].inside[:drawn])),
+        )
 
     def sheet(self, view: View) -> Sheet:
         return Sheet(view, self.table.classes, self.rows.y, self.rows.held)
@@ -45,7 +61,7 @@ def _losses(curve: LossCurve) -> list[LossPoint]:
 
 
 def summarise(results: Results, figures: list[str], settings: dict[str, Setting]) -> Summary:
-    table, maps, drawn = results.table, results.maps, len(results.rows.y)
+    table = results.table
     curves = {name: history.curve for name, history in results.histories.items()}
     return Summary(
         title=results.settings.title,
@@ -57,13 +73,7 @@ def summarise(results: Results, figures: list[str], settings: dict[str, Setting]
         losses={name: _losses(c) for name, c in curves.items() if isinstance(c, LossCurve)},
         findings=results.assessment.findings,
         meeting_rows=_meeting_rows(results.assessment),
-        maps=MapFacts(
-            map=maps.map.facts,
-            slice=maps.slice.facts if maps.slice else None,
-            judged_rows=maps.judged_rows,
-            drawn_rows=drawn,
-            outside_rows=int(np.sum(~maps.map.inside[:drawn])),
-        ),
+        maps=results.map_facts,
         figures=figures,
         settings=settings,
     )

@@ -6,28 +6,38 @@ from typing import Any
 
 import numpy as np
 
-from separatrix.core.errors import listing, quoted
+from separatrix.core.errors import isolated, quoted
 from separatrix.models.catalogue import MODELS
-from separatrix.records.findings import InputWeights, PairedTest, Rule, ScoreSheet, Separable
-from separatrix.records.maps import Axis
+from separatrix.records.findings import PairedTest, ScoreSheet
 from separatrix.records.summary import Summary
 from separatrix.records.training import Tried
+from separatrix.render.comparison import comparison_section
 from separatrix.render.costs import threshold_section
-from separatrix.render.document import Block, Bullets, Grid, Heading, Paragraph, Pictures, Replay
+from separatrix.render.document import (
+    Block,
+    Bullets,
+    Grid,
+    Heading,
+    PageOnly,
+    Paragraph,
+    Pictures,
+    SideBySide,
+)
+from separatrix.render.drivers import columns_section
+from separatrix.render.map_section import maps_section, overview
 from separatrix.render.notes import sentence
+from separatrix.render.quality import confused_pairs
 from separatrix.render.verdict import verdict
-from separatrix.render.wording import UNDEFINED, interval, metric_name, scored_on, shown
+from separatrix.render.wording import (
+    UNDEFINED,
+    by_model,
+    interval,
+    metric_name,
+    model_title,
+    scored_on,
+    shown,
+)
 
-SURFACES = {
-    "columns": "The axes are the table's own columns, in their own units.",
-    "plane": "The table has more than two columns, so the maps show a flat plane through them, fitted to "
-    "the training rows. On a flat plane a straight boundary stays straight, apart from steps where a "
-    "category changes.",
-    "learned": "The table has more than two columns, so the maps show a curved surface through them, "
-    "learned from the training rows. A learned surface bends straight boundaries, even the "
-    "perceptron's. Rows are placed by their values and the models' outputs, never by their labels.",
-}
-VERBS = {True: "rises", False: "falls", None: "changes"}
 SCORE_HEADER = (
     "Model",
     "Cross-validated",
@@ -39,6 +49,15 @@ SCORE_HEADER = (
     "Log loss",
 )
 MISTAKES_LISTED = 12
+SCORE_TERMS = (
+    "Accuracy is the share of rows that are right, and balanced accuracy that share within each "
+    "class, averaged.",
+    "Macro F1 blends, for each class, how many of its rows are found with how many of its alarms are "
+    "true; 1 is perfect.",
+    "ROC AUC is the chance that a row of a class is ranked above a row that is not; 0.5 is a coin toss.",
+    "Log loss punishes confident mistakes; 0 is perfect.",
+)
+WRONG_ROWS = "[report.html](report.html) lists the wrong rows, each with a link to the map."
 
 
 def _values(values: Mapping[str, Any]) -> str:
@@ -49,85 +68,6 @@ def _values(values: Mapping[str, Any]) -> str:
 
 def _titles(summary: Summary) -> list[str]:
     return [MODELS[name].title for name in summary.findings.scores]
-
-
-def _pictures(summary: Summary, prefix: str, what: str) -> Iterator[Block]:
-    """Each model's figure of one kind, side by side."""
-    described = {f"{prefix}_{name}": f"{entry.title}: {what}" for name, entry in MODELS.items()}
-    if drawn := {name: text for name, text in described.items() if name in summary.figures}:
-        yield Pictures(drawn)
-
-
-def _direction(way: str, axis: Axis) -> str:
-    changes = ", ".join(f"{quoted(change.name)} {VERBS[change.rises]}" for change in axis.changes)
-    return f" {way}: {changes}." if changes else ""
-
-
-def _map_caption(summary: Summary) -> str:
-    maps = summary.maps
-    across, up = maps.map.axes
-    text = SURFACES[maps.map.kind] + _direction("Left to right", across)
-    text += _direction("Bottom to top", up) + (
-        " Every pixel is the scored model's answer at a real input. Stronger colour means more "
-        "confidence, and the colour fades where inputs are unlike the training rows. Map agreement is "
-        f"the share of {maps.judged_rows:,} {scored_on(summary.table)} whose pixel shows the class that "
-        "the model predicts for the row itself; where it does not, the row is marked as misplaced."
-    )
-    if maps.drawn_rows < summary.total_rows:
-        text += f" A sample of {maps.drawn_rows:,} of the {summary.total_rows:,} rows is drawn."
-    if maps.outside_rows:
-        text += f" Rows that lie too far out to be drawn: {maps.outside_rows:,}."
-    return text
-
-
-def _rule(rule: Rule) -> str:
-    def in_full(number: float) -> str:
-        return repr(number).removesuffix(".0")
-
-    terms = (
-        f"{'−' if w < 0 else '+'} {in_full(abs(w))} × {name}" for name, w in rule.weights.items()
-    )
-    return f"{' '.join(terms).removeprefix('+ ')} > {in_full(rule.level)}"
-
-
-def _proof(summary: Summary) -> str:
-    found, classes = summary.findings.separability, summary.classes
-    if summary.meeting_rows:
-        first, second = (
-            f"{quoted(classes[c])} rows " + listing(rows, 12).replace("'", "")
-            for c, rows in summary.meeting_rows.items()
-        )
-        return (
-            f"The proof that no line will do: a weighted average of {first} "
-            f"equals a weighted average of {second}."
-        )
-    if isinstance(found, Separable) and found.rule:
-        answer = quoted(classes[found.rule.answer])
-        return f"The proof: a training row is {answer} exactly when {_rule(found.rule)}."
-    if isinstance(found, Separable):
-        return "The separating hyperplanes are kept in data/boundary/findings.npz."
-    return "No proof was found."
-
-
-def _maps(summary: Summary) -> Iterator[Block]:
-    yield Heading("Where each model draws the boundary")
-    yield from _pictures(summary, "map", "class regions and rows")
-    yield Paragraph(_map_caption(summary))
-    extras = {
-        "disagreement": "Where the models disagree",
-        "proof": "The proof of separability or overlap",
-    }
-    yield Pictures({name: text for name, text in extras.items() if name in summary.figures})
-    yield Paragraph(_proof(summary))
-    if summary.maps.slice:
-        across, up = summary.maps.slice.axes
-        yield Heading(f"A slice through {across.name} and {up.name}", 3)
-        yield from _pictures(summary, "slice", "a slice through two columns")
-        yield Paragraph(
-            "These two columns vary, in their own units, while every other is held at its median or "
-            "commonest value. Real rows differ in those too, so they need not match the colour beneath them."
-        )
-    yield Replay()
 
 
 def _score_row(title: str, cross_validated: float, sheet: ScoreSheet) -> list[str]:
@@ -146,7 +86,7 @@ def _score_row(title: str, cross_validated: float, sheet: ScoreSheet) -> list[st
 def _score_table(summary: Summary) -> Grid:
     findings, guess = summary.findings, summary.findings.guessing
     rows = [
-        _score_row(MODELS[name].title, findings.cross_validation[name].score, sheet)
+        _score_row(model_title(findings, name), findings.cross_validation[name].score, sheet)
         for name, sheet in findings.scores.items()
     ]
     if trees := findings.reference:
@@ -176,9 +116,7 @@ def _scores(summary: Summary) -> Iterator[Block]:
     yield _score_table(summary)
     text = (
         f"The first column is {metric_name(findings.metric)} on the training rows' folds, and alone "
-        f"decides the recommendation: a simpler model is preferred if it gives up less than "
-        f"{findings.verdict.margin:.1%} and adds less than a tenth to the errors. "
-        f"The others are on the {scored_on(summary.table)}."
+        f"decides the recommendation. The others are on the {scored_on(summary.table)}."
     )
     if findings.scores[findings.verdict.lead].roc_auc is None:
         text += " ROC AUC is undefined, because those rows are all of one class."
@@ -188,11 +126,17 @@ def _scores(summary: Summary) -> Iterator[Block]:
             "comparisons of pairs count groups, not rows."
         )
     yield Paragraph(text)
+    yield Bullets(SCORE_TERMS)
     yield Pictures(
         {
             "accuracy": "Accuracy with intervals",
             "reliability": "Stated probability against real frequency",
         }
+    )
+    yield Paragraph(
+        "Probabilities are honest where their line follows the dashed one: of the rows given 70%, "
+        "70% really are. Below, each pair of models is compared on the rows that only one gets right; "
+        "p is how often luck alone would give so uneven a split, and under 0.05 is rarely luck."
     )
     yield Grid(
         ["Pair", "Only the first is right", "Only the second is right", "p (exact McNemar, Holm)"],
@@ -201,13 +145,13 @@ def _scores(summary: Summary) -> Iterator[Block]:
 
 
 def _mistakes(summary: Summary) -> Iterator[Block]:
-    classes = summary.classes
+    names = [isolated(name) for name in summary.classes]
     counts = np.array([sheet.confusion for sheet in summary.findings.scores.values()])
-    mistakes = counts.sum(axis=0) * ~np.eye(len(classes), dtype=bool)
+    mistakes = counts.sum(axis=0) * ~np.eye(len(names), dtype=bool)
     listed = min(np.count_nonzero(mistakes), MISTAKES_LISTED)
     commonest = np.argsort(-mistakes, axis=None, kind="stable")[:listed]
     rows = [
-        [f"{classes[actual]} taken for {classes[called]}", *map(str, counts[:, actual, called])]
+        [f"{names[actual]} taken for {names[called]}", *map(str, counts[:, actual, called])]
         for actual, called in zip(*np.unravel_index(commonest, mistakes.shape), strict=True)
     ]
     if rows:
@@ -217,7 +161,12 @@ def _mistakes(summary: Summary) -> Iterator[Block]:
 def _errors(summary: Summary) -> Iterator[Block]:
     sheets, classes = list(summary.findings.scores.values()), summary.classes
     yield Heading("Errors")
-    yield from _pictures(summary, "confusion", "confusion counts")
+    lead = summary.findings.verdict.lead
+    text = "Each square counts the rows of one true class that get one prediction."
+    if len(classes) > 2 and (pairs := confused_pairs(summary.findings.scores[lead], classes, 3)):
+        text += f" The pairs that {MODELS[lead].phrase} confuses most: {pairs}."
+    yield Paragraph(text)
+    yield from by_model(summary, "confusion", "confusion counts")
     actual = np.sum(sheets[0].confusion, axis=1)
     cells = [
         [f"{shown(sheet.precision[c])} / {shown(sheet.recall[c])}" for sheet in sheets]
@@ -228,37 +177,15 @@ def _errors(summary: Summary) -> Iterator[Block]:
         [[name, f"{actual[c]:,}", *cells[c]] for c, name in enumerate(classes)],
         folded="Precision and recall by class" if len(classes) > 10 else "",
     )
-    text = "By class, each cell is precision / recall."
+    text = (
+        "By class, each cell is precision / recall: the share of its alarms that are true, and the "
+        "share of its rows that are found."
+    )
     if any(UNDEFINED in cell for row in cells for cell in row):
         text += f" A {UNDEFINED} is undefined: the model never predicts that class, or no scored row has it."
     yield Paragraph(text)
     yield from _mistakes(summary)
-
-
-def _weight_row(entry: InputWeights, classes: list[str]) -> list[str]:
-    weights = entry.by_class
-    if len(classes) == 2:
-        return [entry.input, f"{weights[1] - weights[0]:.3f}"]
-    ends = np.argmax(weights), np.argmin(weights)
-    return [entry.input, *(f"{classes[c]} ({weights[c]:.2f})" for c in ends)]
-
-
-def _columns(summary: Summary) -> Iterator[Block]:
-    findings, classes = summary.findings, summary.classes
-    yield Heading("Which columns matter")
-    yield Pictures({"importance": "Permutation importance by column"})
-    yield Paragraph(
-        f"Measured for {MODELS[findings.verdict.lead].phrase} on the {scored_on(summary.table)}. "
-        "Columns that carry the same information can each look unimportant."
-    )
-    header = (
-        [f"Weight toward {classes[1]}"] if len(classes) == 2 else ["Most toward", "Most against"]
-    )
-    yield Grid(
-        ["Input", *header],
-        [_weight_row(entry, classes) for entry in findings.weights],
-        "The perceptron's largest weights, per unit of scaled input",
-    )
+    yield PageOnly("wrong_rows", WRONG_ROWS)
 
 
 def _tried_row(name: str, tried: Tried, measure: str) -> list[str]:
@@ -292,8 +219,13 @@ def _final_fits(summary: Summary) -> Iterator[Block]:
 def _training(summary: Summary) -> Iterator[Block]:
     yield Heading("Training and search")
     yield from _final_fits(summary)
-    yield from _pictures(summary, "curve", "progress of training")
-    yield from _pictures(summary, "search", "scores of the candidate settings")
+    yield Paragraph(
+        "Training lowers the loss, a measure of how wrong a model's probabilities are, and has "
+        "converged when further steps would gain nothing. The search tries settings: a higher C or a "
+        "lower weight decay fits the rows more closely, and a higher gamma (γ) bends more."
+    )
+    yield from by_model(summary, "curve", "progress of training")
+    yield from by_model(summary, "search", "scores of the candidate settings")
     lead = summary.searches[summary.findings.verdict.lead]
     text = f"All three models met the same {len(summary.findings.folds.guessing)} folds"
     if lead.rows < summary.table.train_rows:
@@ -352,18 +284,22 @@ def _settings(summary: Summary) -> Iterator[Block]:
 
 
 def document(summary: Summary) -> list[Block]:
-    title = summary.title or f"{summary.table.file.name}: predicting {summary.label}"
+    title = (
+        summary.title
+        or f"{isolated(summary.table.file.name)}: predicting {isolated(summary.label)}"
+    )
     size = f"{summary.total_rows:,} rows, {summary.features:,} features, {len(summary.classes)} classes."
     return [
         Heading(title, 1),
         Paragraph(size),
         Heading("Verdict"),
-        *verdict(summary),
-        *_maps(summary),
-        *_scores(summary),
+        SideBySide(verdict(summary), overview(summary)),
+        *maps_section(summary),
+        *columns_section(summary),
         *_errors(summary),
         *threshold_section(summary),
-        *_columns(summary),
+        *comparison_section(summary),
+        *_scores(summary),
         *_training(summary),
         *_notes(summary),
         *_settings(summary),

@@ -1,6 +1,5 @@
 """One look for every figure, and one colour and marker for each class."""
 
-import io
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -9,12 +8,11 @@ from typing import Any
 
 import numpy as np
 from matplotlib import font_manager
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
-from PIL import Image, PngImagePlugin
 
 INK = "#22262b"
+PAPER = "#ffffff"
 GREY = "#8a9099"
 DPI = 150
 # Okabe and Ito's colours, then Paul Tol's; past those, shapes and names on the regions carry the load.
@@ -67,14 +65,14 @@ def class_colours(count: int) -> np.ndarray:
     return np.array([np.multiply(to_rgb(COLOURS[i % 26]), 0.8 ** (i // 26)) for i in range(count)])
 
 
+def washed(colours: np.ndarray, strength: np.ndarray | float) -> np.ndarray:
+    """RGBA bytes. The paper shows through, so that the same image serves on a dark page."""
+    alpha = np.broadcast_to(strength, colours.shape[:-1])[..., None]
+    return np.asarray(np.round(255 * np.concatenate([colours, alpha], axis=-1)), np.uint8)
+
+
 def marker(index: int) -> str:
     return MARKERS[index % len(MARKERS)]
-
-
-def short(name: str, limit: int = 28) -> str:
-    """One line of at most `limit` characters; the middle goes, since names often differ at the end."""
-    name = " ".join(name.split())
-    return name if len(name) <= limit else f"{name[: limit * 2 // 3 - 1]}…{name[-(limit // 3) :]}"
 
 
 def panel(size: Sequence[float], margins: Sequence[float]) -> tuple[Figure, Any]:
@@ -86,18 +84,3 @@ def panel(size: Sequence[float], margins: Sequence[float]) -> tuple[Figure, Any]
     width, height = left + wide + right, bottom + tall + top
     figure = Figure((width, height), dpi=DPI)
     return figure, figure.add_axes((left / width, bottom / height, wide / width, tall / height))
-
-
-def png(figure: Figure, title: str) -> bytes:
-    canvas = FigureCanvasAgg(figure)
-    canvas.draw()
-    image, info, out = (
-        Image.fromarray(np.asarray(canvas.buffer_rgba())),
-        PngImagePlugin.PngInfo(),
-        io.BytesIO(),
-    )
-    info.add_text("Title", title)
-    (image.convert("RGB") if figure.get_frameon() else image).save(
-        out, "png", pnginfo=info, compress_level=4
-    )
-    return out.getvalue()

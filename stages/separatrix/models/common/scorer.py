@@ -22,7 +22,6 @@ class Formula(NamedTuple):
     function: Callable[[Any, Any, Any], Any]
     shape: Any  # hashable: all that a compiled program may depend on
     arrays: Any
-    costly: bool = False
 
 
 class Scorer(Protocol):

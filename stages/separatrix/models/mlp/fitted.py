@@ -84,7 +84,7 @@ class Ensemble(Kind, frozen=True):
 
     def formula(self) -> Formula:
         arrays = Ramps(*self.ramps), self.embeddings, self.layers
-        return Formula(_mean_scores, self.activation, arrays, costly=True)
+        return Formula(_mean_scores, self.activation, arrays)
 
     def scores(self, x: np.ndarray, exact: bool = False) -> np.ndarray:
         double = exact or len(x) * self.cost < SINGLE_FROM

@@ -139,7 +139,7 @@ class KernelMachine(Kind, frozen=True, dict=True):
         from separatrix.models.svm.compiled import add_up
 
         shape = TileShape(self.classes, self.degree, add_up)
-        return Formula(tile_scores, shape, self.tiles, costly=True)
+        return Formula(tile_scores, shape, self.tiles)
 
     def scores(self, x: np.ndarray, exact: bool = False) -> np.ndarray:
         def plainly(rows: np.ndarray) -> np.ndarray:
