@@ -33,13 +33,14 @@ search:
   max_rows: 30000            # larger tables are searched on samples, then refitted whole
 
 perceptron:
-  solver: lbfgs              # lbfgs, or textbook gradient descent
+  solver: lbfgs              # lbfgs, textbook (gradient descent) or rosenblatt (his update rule)
   C: auto                    # weight of the loss against the L2 penalty; higher fits closer
   degree: 1                  # 2 adds squares and products of the columns
   tol: 1e-05                 # stop when no entry of the gradient is larger
   max_steps: 1000            # step limit
   textbook_rate: 0.1         # textbook solver: learning rate
   textbook_steps: 10000      # textbook solver: steps
+  textbook_epochs: 1000      # rosenblatt solver: epochs, unless it halts first
 
 mlp:
   solver: muon               # muon (embeddings, averaged), adam (one plain network) or textbook

@@ -2,6 +2,7 @@
 
 import msgspec
 import numpy as np
+import pytest
 from support import RAW, prepared, trained
 
 from separatrix.boundary.grid import Window
@@ -18,14 +19,21 @@ def test_frames_are_spent_where_the_picture_changes():
     assert np.diff(kept).max() <= 25
 
 
-def test_the_network_is_seen_to_form_its_ring():
+@pytest.mark.parametrize("solver", ["muon", "adam"])
+def test_the_network_is_seen_to_form_its_ring(solver):
     dataset = prepared(RAW / "circles.txt")
-    network = trained("mlp", dataset, search={"folds": 3, "repeats": 1})
+    network = trained(
+        "mlp",
+        dataset,
+        mlp={"solver": solver, "hidden": [64, 64], "weight_decay": 0.3},
+        search={"folds": 3, "repeats": 1},
+    )
     surface = through_columns(dataset.features, [0, 1], dataset.train.x)
     window = Window(np.array([-1.2, -1.2]), np.array([1.2, 1.2]), 21)
     frames = replay(network, surface, window)
     from_the_end = [np.mean(frame.winner != frames[-1].winner) for frame in frames]
-    assert frames[0].step == 0 and from_the_end[0] > 0.2
+    assert frames[0].step == 0 and from_the_end[1] > 0.2
+    assert sum(0.05 < share < 0.3 for share in from_the_end) >= 2
 
     # A frame is refined only along its boundaries, and must come out as if every pixel were scored.
     side = len(frames[0].winner)

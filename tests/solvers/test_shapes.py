@@ -20,7 +20,7 @@ from separatrix.solvers.network.batches import device_table, minibatches
 from separatrix.solvers.network.layers import glorot
 from separatrix.solvers.network.losses import cross_entropy
 from separatrix.solvers.shapes import Float
-from separatrix.solvers.textbook import descent, hinge
+from separatrix.solvers.textbook import descent, hinge, rosenblatt
 
 
 def axes_of(value, annotation):
@@ -103,6 +103,7 @@ def use_every_solver():
     small_duals.solve_all([problem], kernel, [0 * ones], 1e-2, 1000, 512)
     first = dual.solve(problem, kernel, 0 * ones, 1e-2, 1000, 512)
     low_rank.refit(problem, kernel, first, 1e-2, low_rank.Budget(9, 0, 384, 5))
+    rosenblatt.solve(x, y, ones, 2, 3, np.float32)
     hinge.hinge_descent(x, sign, ones, 0.1, 3, 384, np.float32)
     for loss, start in (
         (descent.perceptron_loss, np.zeros((features + 1, 2))),

@@ -1,12 +1,17 @@
-"""The three textbook methods give their published results."""
+"""The textbook methods give their published results."""
+
+import json
+import re
 
 import jax
 import numpy as np
 import pytest
-from sklearn.datasets import make_circles
-from support import RAW, build
+from sklearn import linear_model
+from sklearn.datasets import make_blobs, make_circles
+from support import QUICK, RAW, ROOT, build
 
 from separatrix import MLP, SVM, Perceptron, load
+from separatrix.pipeline.params import OPTIONS
 from separatrix.solvers.textbook.descent import network_loss, network_start
 
 TABLE = np.loadtxt(RAW / "circles.txt", skiprows=1)
@@ -29,6 +34,37 @@ def test_perceptron():
     fit = Perceptron(solver="textbook").fit(X, Y)
     assert np.sum(fit.predict(X) == Y) == 148
     assert fit.facts_["loss"] == pytest.approx(1.38622, abs=5e-6)
+
+
+def test_rosenblatts_rule_takes_the_steps_of_scikit_learns_and_never_halts_on_circles():
+    fit = Perceptron(solver="rosenblatt", textbook_epochs=50).fit(X, Y)
+    peer = linear_model.Perceptron(max_iter=50, tol=None, shuffle=False).fit(X, Y)
+    assert fit.coef_ == pytest.approx(peer.coef_) and fit.intercept_ == pytest.approx(
+        peer.intercept_
+    )
+    assert len(fit.curve_["loss"]) == 50 and fit.curve_["loss"].min() > 0 and not fit.converged_
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_rosenblatts_rule_halts_on_separable_rows(classes):
+    x, y = make_blobs(200, centers=6 * np.eye(classes), random_state=0)
+    fit = Perceptron(solver="rosenblatt").fit(x, y)
+    mistakes = fit.curve_["loss"]
+    assert fit.converged_ and fit.score(x, y) == 1 and mistakes[-1] == 0 and mistakes[:-1].all()
+
+
+def test_from_params_rosenblatts_rule_is_said_to_halt(tmp_path):
+    chosen = {"data.path": "data/raw/separable.csv", "perceptron.solver": "rosenblatt"}
+    metrics, report = build(tmp_path, QUICK | AS_IN_THE_BOOK | chosen)
+    epochs = json.loads((tmp_path / "reports/plots/curve_perceptron.json").read_text())
+    assert metrics["perceptron"]["test_accuracy"] == 1 and epochs[-1]["loss"] == 0
+    assert f"It halted at epoch {len(epochs)}," in report
+
+
+def test_no_command_of_the_lesson_inherits_a_setting_from_another():
+    commands = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/lesson.md").read_text(), re.DOTALL)
+    keys = [set(re.findall(r"-S (\S+)=", command)) for command in commands]
+    assert len(keys) >= 4 and all(each == keys[0] for each in keys) and keys[0] <= set(OPTIONS)
 
 
 def test_network_sits_on_a_plateau_and_then_learns():
@@ -77,6 +113,7 @@ def test_from_params_on_circles(tmp_path):
     assert metrics["perceptron"]["test_accuracy"] == pytest.approx(148 / 300, abs=1e-5)
     assert 0.97 <= metrics["mlp"]["test_accuracy"] <= 0.99
     assert "rows it trained on" in report and "not scaled" in report and "loss 1.38622" in report
+    assert "did not converge" not in report and "ran its set length" in report
 
 
 def test_from_params_on_five_points(tmp_path):

@@ -28,6 +28,7 @@ from separatrix.models.perceptron.settings import PerceptronSettings
 from separatrix.models.svm.family import SvmFamily
 from separatrix.models.svm.fitted import PairPlanes
 from separatrix.models.svm.settings import SvmSettings
+from separatrix.records.training import ENDED_WELL
 from separatrix.solvers.runtime import Status
 from separatrix.tasks.probability import softmax
 
@@ -105,7 +106,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         self.converged_ = fit.status == Status.CONVERGED
         self.n_iter_ = fit.facts.steps
         self._keep(fit, rows, family, choice)
-        if not self.converged_ and family.solver != "textbook" and not given.get("epochs"):
+        if fit.status not in ENDED_WELL and not given.get("epochs"):
             name = type(self).__name__
             message = f"{name} stopped before converging ({fit.status}): {self.facts_}"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
@@ -174,6 +175,7 @@ class Perceptron(_Classifier):
         solver: str = "lbfgs",
         textbook_rate: float = 0.1,
         textbook_steps: int = 10_000,
+        textbook_epochs: int = 1000,
     ) -> None:
         self._store(locals())
 

@@ -12,6 +12,7 @@ from separatrix.models.common.classifier import Classifier, Trained
 from separatrix.records.maps import ReplayFrame
 
 FRAMES = 12
+UNNOTICED = 0.01  # of the picture
 SKETCH = 33  # pixels along a side, at which the moments are compared
 DOUBLINGS = 3  # of that, for the frames that are kept
 
@@ -45,10 +46,11 @@ def spaced_by_change(images: list[np.ndarray], count: int) -> list[int]:
     travelled = np.cumsum([0, *changes])
     while len(kept) > 2:
         gaps = np.diff(travelled[kept])
-        if len(kept) <= count and gaps[:-1].all():
+        new = gaps[:-1] > UNNOTICED
+        if len(kept) <= count and new.all():
             break
         # A repeat goes first; then the image whose neighbours are closest without it.
-        del kept[1 + int(np.argmin((gaps[:-1] + gaps[1:]) * (gaps[:-1] > 0)))]
+        del kept[1 + int(np.argmin((gaps[:-1] + gaps[1:]) * new))]
     return kept
 
 

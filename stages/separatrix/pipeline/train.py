@@ -9,7 +9,7 @@ import numpy as np
 from separatrix.core.progress import progress
 from separatrix.core.sampling import by_appearance, sample
 from separatrix.models.common.classifier import Classifier, Trained
-from separatrix.models.common.family import Family, Rows
+from separatrix.models.common.family import TEXTBOOK_SOLVERS, Family, Rows
 from separatrix.models.common.scorer import Scorer
 from separatrix.records import store
 from separatrix.records.dataset import TrainingTable
@@ -125,7 +125,7 @@ def train(
     rescaling = _rescaling(best, folds, searched.x, fit.scorer)
     out_of_fold = _out_of_fold(race, best, folds, order, forward, rescaling)
     calibration = task.calibration(out_of_fold.chosen, folds, table.train.y)
-    textbook = family.solver == "textbook"
+    textbook = family.solver in TEXTBOOK_SOLVERS
     decision = _textbook_decision(calibration) if textbook else task.decision(table.train.y)
     search = Search(
         solver=family.solver,

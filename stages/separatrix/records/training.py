@@ -15,12 +15,16 @@ def measure_for(metric: str) -> str:
     return "log_loss" if metric == "auto" else metric
 
 
+ENDED_WELL = ("converged", "ran its set length")  # of the solvers' statuses
+
+
 class FitFacts(Record, frozen=True):
     """How far a solver got. Each fills in what it has."""
 
     steps: int
     loss: float | None = None
     gradient: float | None = None
+    mistakes: int | None = None  # in the last epoch
     objective: float | None = None
     gap: float | None = None
     support_vectors: int | None = None
@@ -38,14 +42,18 @@ class LossCurve(Record, frozen=True, tag=True):
     accuracy: np.ndarray
 
 
+class MistakeCurve(LossCurve, frozen=True):
+    """For Rosenblatt's rule: a step is an epoch, and its loss is its number of mistakes."""
+
+
 class CountCurve(Record, frozen=True, tag=True):
-    """For the textbook methods that visit one row at a time."""
+    """For the textbook SVM."""
 
     step: np.ndarray  # epochs
     violations: np.ndarray
 
 
-Curve = LossCurve | CountCurve
+Curve = LossCurve | MistakeCurve | CountCurve
 
 
 class Tried(Record, frozen=True):
@@ -65,6 +73,11 @@ class Search(Record, frozen=True):
     fit: FitFacts
     rows: int  # fewer than the training rows if the search ran on a sample
     tried: list[Tried]
+
+    @property
+    def fell_short(self) -> bool:
+        """Whether the final fit was meant to converge, and did not."""
+        return self.status not in ENDED_WELL
 
     @property
     def measure(self) -> str:

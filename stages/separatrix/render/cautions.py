@@ -41,5 +41,5 @@ def cautions_on(summary: Summary) -> Iterator[str]:
     yield from _later_rows(summary)
     yield from _shifts(summary)
     for name, search in summary.searches.items():
-        if search.status != "converged":
+        if search.fell_short:
             yield f"The fit of {MODELS[name].phrase} did not converge ({search.status})."

@@ -10,7 +10,7 @@ from matplotlib.ticker import FuncFormatter, NullLocator, PercentFormatter
 
 from separatrix.models.catalogue import MODELS
 from separatrix.records.findings import Findings, Importance
-from separatrix.records.training import CountCurve, Curve, Search, Tried
+from separatrix.records.training import CountCurve, Curve, MistakeCurve, Search, Tried
 from separatrix.render.labels import inches, short, told_apart
 from separatrix.render.style import COLOURS, GREY, INK, marker, panel, washed
 from separatrix.render.wording import metric_name
@@ -121,6 +121,13 @@ def curve(series: Curve, title: str) -> Figure:
         ax.locator_params(integer=True, nbins=4)
         return figure
     dots = "." if len(series.step) < 30 else ""
+    if isinstance(series, MistakeCurve):
+        ax.plot(
+            series.step, series.loss, color=COLOURS[0], marker=dots, linewidth=0.8, clip_on=False
+        )
+        ax.set(xlabel="epoch", ylabel="mistakes", ylim=(0, 1.1 * series.loss.max()))
+        ax.locator_params(integer=True, nbins=4)
+        return figure
     ax.plot(series.step, series.loss, color=COLOURS[0], marker=dots)
     ax.set(xlabel="step", ylim=(0, 1.1 * series.loss.max() or 1))
     ax.set_ylabel("loss", color=COLOURS[0])

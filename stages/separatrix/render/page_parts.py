@@ -8,7 +8,7 @@ from PIL import Image
 
 from separatrix.models.catalogue import MODELS
 from separatrix.records.maps import View
-from separatrix.records.training import CountCurve
+from separatrix.records.training import MistakeCurve
 from separatrix.render.drawing import svg_only
 from separatrix.render.map_figures import overlay
 from separatrix.render.page import from_template
@@ -45,7 +45,7 @@ class WrongRow(NamedTuple):
 
 def _film(results: Results, name: str) -> Film:
     palette = washed(class_colours(len(results.table.classes)), 0.35).tobytes()
-    unit = "epoch" if isinstance(results.histories[name].curve, CountCurve) else "step"
+    unit = "epoch" if isinstance(results.histories[name].curve, MistakeCurve) else "step"
 
     def picture(winner: np.ndarray) -> str:
         image = Image.fromarray(winner[::-1])

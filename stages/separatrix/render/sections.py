@@ -10,7 +10,7 @@ from separatrix.core.errors import isolated, quoted
 from separatrix.models.catalogue import MODELS
 from separatrix.records.findings import PairedTest, ScoreSheet
 from separatrix.records.summary import Summary
-from separatrix.records.training import Tried
+from separatrix.records.training import FitFacts, Tried
 from separatrix.render.comparison import comparison_section
 from separatrix.render.costs import threshold_section
 from separatrix.render.document import (
@@ -195,6 +195,18 @@ def _tried_row(name: str, tried: Tried, measure: str) -> list[str]:
     return [MODELS[name].title, _values(tried.choice), score, folds, fate]
 
 
+def _halting(fit: FitFacts) -> str:
+    rule = "Rosenblatt's rule moves the boundary after each mistake"
+    if not fit.mistakes:
+        return (
+            f"{rule}. It halted at epoch {fit.steps:,}, its first pass over the rows without one."
+        )
+    return (
+        f"{rule}, and halts only if a straight boundary separates the rows. It had not halted after "
+        f"{fit.steps:,} epochs, or passes over the rows; mistakes in the last: {fit.mistakes:,}."
+    )
+
+
 def _final_fits(summary: Summary) -> Iterator[Block]:
     rows = [
         [
@@ -207,6 +219,8 @@ def _final_fits(summary: Summary) -> Iterator[Block]:
     ]
     yield Grid(["Model", "Setting", "Stopped", "Final fit"], rows, numbers=False)
     for name, search in summary.searches.items():
+        if search.fit.mistakes is not None:
+            yield Paragraph(_halting(search.fit))
         if search.fit.rank:
             key = f"{name}.max_exact_rows"
             yield Paragraph(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from separatrix.models.common.family import Diverged, Family, FoldFits, Grid
-from separatrix.records.training import Tried
+from separatrix.records.training import ENDED_WELL, Tried
 from separatrix.search.measures import Measure
 from separatrix.search.trials import Job, Runner, Trial
 
@@ -178,7 +178,7 @@ class Race:
 
     def outcome(self, candidate: Candidate) -> Tried:
         folds = [fold for fold in candidate.trials if fold != SAMPLE]
-        converged = all(trial.status == "converged" for trial in candidate.trials.values())
+        converged = all(trial.status in ENDED_WELL for trial in candidate.trials.values())
         if candidate.diverged:
             return Tried(candidate.choice, None, len(folds), "diverged", converged)
         score = self.measure.shown(self.score(candidate, folds or [SAMPLE]))

@@ -27,6 +27,7 @@ class Status(StrEnum):
     """Why a solver stopped, from best to worst."""
 
     CONVERGED = "converged"
+    COMPLETED = "ran its set length"  # as a textbook method is meant to
     STALLED = "stalled"
     OUT_OF_STEPS = "out of steps"
 

@@ -14,7 +14,8 @@ from separatrix.models.common.scorer import Scorer
 from separatrix.records.training import Choice, Curve, FitFacts
 from separatrix.solvers.runtime import Status
 
-FRAMES = 12
+TEXTBOOK_SOLVERS = ("textbook", "rosenblatt")
+EVEN_FRAMES, EARLY_FRAMES = 32, 16
 
 
 class Rows(NamedTuple):
@@ -128,13 +129,15 @@ def grid(given: Mapping[str, Any], auto: Mapping[str, AutoList]) -> Grid:
 def float_type(common: Common, solver: str) -> type:
     """The textbook methods default to float64, in which their results were published."""
     if common.precision == "auto":
-        return np.float64 if solver == "textbook" else np.float32
+        return np.float64 if solver in TEXTBOOK_SOLVERS else np.float32
     return np.float64 if common.precision == "float64" else np.float32
 
 
 def frames(
     steps: Sequence[int] | np.ndarray, scorer_at: Callable[[int], Scorer]
 ) -> list[Frame[Any]]:
-    """A few evenly spaced records, from the first to the last."""
-    picks = np.unique(np.linspace(0, len(steps) - 1, FRAMES).round().astype(int))
+    """Records for the replay to choose from: evenly spaced, and more near the start."""
+    even = np.linspace(0, len(steps) - 1, EVEN_FRAMES)
+    early = np.geomspace(1, len(steps), EARLY_FRAMES) - 1
+    picks = np.unique(np.concatenate([even, early]).round().astype(int))
     return [Frame(int(steps[i]), scorer_at(i)) for i in picks]

@@ -102,9 +102,9 @@ class MlpFamily:
             self._schedule(rows, chosen.rate),
             rng,
         )
-        replay = frames(
-            history.steps, lambda i: Network(list(history.layers[i]), chosen.activation)
-        )
+        layers = dict(zip(history.steps, history.layers, strict=True)) | history.opening
+        steps = sorted(layers)
+        replay = frames(steps, lambda i: Network(list(layers[steps[i]]), chosen.activation))
         curve = LossCurve(*map(np.array, (history.steps[1:], history.losses, history.accuracies)))
         facts = FitFacts(history.steps[-1], history.losses[-1])
         return Fit(replay[-1].scorer, history.status, facts, curve, replay)

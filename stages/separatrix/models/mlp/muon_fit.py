@@ -13,19 +13,26 @@ import numpy as np
 
 from separatrix.core.threads import in_threads
 from separatrix.models.common.classifier import Frame
-from separatrix.models.common.family import FRAMES, AutoList, Fit, FoldFits, Grid, Rows, grid
+from separatrix.models.common.family import AutoList, Fit, FoldFits, Grid, Rows, grid
 from separatrix.models.mlp.fitted import RAMP_COST, Ensemble
 from separatrix.models.mlp.settings import MlpSettings
 from separatrix.records.training import FitFacts, LossCurve
 from separatrix.solvers.network import muon
 from separatrix.solvers.network.batches import device_table, minibatches
-from separatrix.solvers.network.embedded import NUMBER_SIZE, first_weights, flattened, wire
+from separatrix.solvers.network.embedded import (
+    NUMBER_SIZE,
+    Weights,
+    Wiring,
+    first_weights,
+    flattened,
+    wire,
+)
 from separatrix.solvers.network.losses import cross_entropy
 from separatrix.solvers.network.ramps import cut
 from separatrix.solvers.runtime import Status, ceil_div
 
 # Steps after which a run is recorded, and at which the search may end it.
-STOPS = [1, 3, 6, *(tens * 10**power for power in range(4) for tens in (10, 16, 25, 40, 63))]
+STOPS = [1, 2, 4, 6, 8, *(tens * 10**power for power in range(4) for tens in (10, 16, 25, 40, 63))]
 FIRST_STOP = 16
 PIECES = 32
 SMALL_TABLE = 1000  # rows
@@ -62,6 +69,11 @@ def _row_cost(width: int, numbers: int, pieces: int, hidden: Sequence[int]) -> i
 def _numbers(x: np.ndarray) -> int:
     """How many inputs an embedding would take."""
     return len(cut(x[:: len(x) // 1000 + 1], 1, np.float32).inputs)
+
+
+def _frame(step: int, weights: Weights, wiring: Wiring, chosen: MuonChoice) -> Frame[Any]:
+    embeddings, layers = flattened(weights, wiring)
+    return Frame(step, Ensemble.of_one(wiring.ramps, embeddings, layers, chosen.activation))
 
 
 def averaged(fits: Sequence[Fit]) -> Fit:
@@ -123,8 +135,9 @@ class MuonFitter(NamedTuple):
         wiring = wire(rows.x, chosen.embedding, self.settings.category_embedding, self.dtype)
         shares = np.bincount(rows.y, rows.weight, rows.classes) / rows.weight.sum()
         guess = np.log(np.maximum(shares, 0.1 / len(used)))
+        weights = first_weights(wiring, chosen.hidden, guess, rng)
         run = muon.Run(
-            first_weights(wiring, chosen.hidden, guess, rng),
+            weights,
             wiring,
             device_table(rows.x, rows.y, rows.weight, self.dtype),
             minibatches(used, self._batch(len(rows.x)), rng),
@@ -132,7 +145,7 @@ class MuonFitter(NamedTuple):
             chosen.activation,
             cross_entropy,
         )
-        return Course(run, [], [])
+        return Course(run, [], [_frame(0, weights, wiring, chosen)])
 
     def fit(
         self, rows: Rows, chosen: MuonChoice, previous: Fit | None = None, member: int = 0
@@ -146,9 +159,7 @@ class MuonFitter(NamedTuple):
         run, reports, frames = course
         for stop in [*(stop for stop in STOPS if run.steps < stop < steps), steps]:
             reports.append(run.advance(stop))
-            embeddings, layers = flattened(reports[-1].average, run.wiring)
-            network = Ensemble.of_one(run.wiring.ramps, embeddings, layers, chosen.activation)
-            frames.append(Frame(stop, network))
+            frames.append(_frame(stop, reports[-1].average, run.wiring, chosen))
         curve = LossCurve(
             np.array([report.steps for report in reports]),
             np.array([report.loss for report in reports]),
@@ -157,7 +168,7 @@ class MuonFitter(NamedTuple):
         cut_short = chosen.steps >= self.settings.max_steps or self.settings.epochs is not None
         status = Status.OUT_OF_STEPS if cut_short else Status.CONVERGED
         facts = FitFacts(steps, reports[-1].loss)
-        return Fit(frames[-1].scorer, status, facts, curve, frames[-FRAMES:], warm=course)
+        return Fit(frames[-1].scorer, status, facts, curve, list(frames), warm=course)
 
     def final(self, rows: Rows, chosen: MuonChoice, folds: FoldFits) -> Fit:
         """The folds' networks if they will do, or else new ones on all the rows."""

@@ -8,6 +8,7 @@ import numpy as np
 from separatrix.core.errors import InputError
 from separatrix.core.settings import Common
 from separatrix.models.common.family import (
+    TEXTBOOK_SOLVERS,
     AutoList,
     Fit,
     FoldFits,
@@ -20,9 +21,10 @@ from separatrix.models.common.family import (
 )
 from separatrix.models.perceptron.fitted import Planes, with_products
 from separatrix.models.perceptron.settings import PerceptronSettings
-from separatrix.records.training import FitFacts, LossCurve
+from separatrix.records.training import FitFacts, LossCurve, MistakeCurve
 from separatrix.solvers.linear import logistic
 from separatrix.solvers.runtime import Status
+from separatrix.solvers.textbook import rosenblatt
 from separatrix.solvers.textbook.descent import descend, perceptron_loss
 
 MAX_PRODUCT_CELLS = 200_000_000
@@ -31,16 +33,17 @@ AUTO = {"C": AutoList([0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 100.0], 10)}
 
 class PerceptronChoice(NamedTuple):
     degree: int
-    C: float = 0.0  # the textbook method has no penalty
+    C: float = 0.0  # the textbook methods have no penalty
 
 
 class Course(NamedTuple):
     """A solver's way from its start to its end."""
 
-    planes: list[np.ndarray]  # outputs × (inputs + 1) at each step of the curve, the bias last
+    steps: np.ndarray
+    planes: list[np.ndarray]  # outputs × (inputs + 1) at each of those, the bias last
     curve: LossCurve
     status: Status
-    gradient: float | None = None
+    facts: FitFacts
 
 
 def _products(x: np.ndarray) -> np.ndarray:
@@ -66,7 +69,7 @@ class PerceptronFamily:
         return self.settings.solver
 
     def grids(self, x: np.ndarray) -> list[Grid]:
-        if self.solver == "textbook":
+        if self.solver in TEXTBOOK_SOLVERS:
             return [grid({"degree": self.settings.degree}, AUTO)]
         return [grid({"degree": self.settings.degree, "C": self.settings.C}, AUTO)]
 
@@ -78,14 +81,16 @@ class PerceptronFamily:
         products = chosen.degree == 2
         if products:
             rows = rows._replace(x=_products(rows.x))
-        textbook = self.solver == "textbook"
-        course = self._textbook(rows) if textbook else self._logistic(rows, chosen.C, previous)
-        planes, curve = course.planes, course.curve
+        if self.solver == "lbfgs":
+            course = self._logistic(rows, chosen.C, previous)
+        else:
+            course = self._textbook(rows) if self.solver == "textbook" else self._rosenblatt(rows)
+        planes = course.planes
         replay = frames(
-            curve.step, lambda i: Planes(planes[i][:, :-1].T, planes[i][:, -1], products)
+            course.steps, lambda i: Planes(planes[i][:, :-1].T, planes[i][:, -1], products)
         )
-        facts = FitFacts(int(curve.step[-1]), float(curve.loss[-1]), course.gradient)
-        return Fit(replay[-1].scorer, course.status, facts, curve, replay, warm=planes[-1])
+        scorer = replay[-1].scorer
+        return Fit(scorer, course.status, course.facts, course.curve, replay, warm=planes[-1])
 
     def final(self, rows: Rows, choice: dict[str, Any], folds: FoldFits) -> Fit:
         return self.fit(rows, choice)
@@ -105,7 +110,8 @@ class PerceptronFamily:
         )
         steps = np.arange(len(path.planes))
         curve = LossCurve(steps, np.array(path.losses), np.array(path.accuracies))
-        return Course(path.planes, curve, path.status, path.gradient)
+        facts = FitFacts(int(steps[-1]), float(path.losses[-1]), path.gradient)
+        return Course(steps, path.planes, curve, path.status, facts)
 
     def _textbook(self, rows: Rows) -> Course:
         descent = descend(
@@ -119,4 +125,22 @@ class PerceptronFamily:
             float_type(self.common, self.solver),
         )
         curve = LossCurve(descent.steps, descent.losses, descent.accuracies)
-        return Course(list(descent.weights.transpose(0, 2, 1)), curve, descent.status)
+        facts = FitFacts(int(descent.steps[-1]), float(descent.losses[-1]))
+        planes = list(descent.weights.transpose(0, 2, 1))
+        return Course(descent.steps, planes, curve, descent.status, facts)
+
+    def _rosenblatt(self, rows: Rows) -> Course:
+        planes, mistakes, status = rosenblatt.solve(
+            rows.x,
+            rows.y,
+            rows.weight,
+            rows.classes,
+            self.settings.textbook_epochs,
+            float_type(self.common, self.solver),
+        )
+        if rows.classes == 2:
+            planes = [mirrored[1:] for mirrored in planes]
+        epochs = np.arange(len(planes))
+        curve = MistakeCurve(epochs[1:], mistakes, 1 - mistakes / np.count_nonzero(rows.weight))
+        facts = FitFacts(len(mistakes), mistakes=int(mistakes[-1]))
+        return Course(epochs, planes, curve, status, facts)

@@ -11,7 +11,11 @@ class PerceptronSettings(Section, frozen=True):
     KEY = "perceptron"
 
     solver: Annotated[
-        str, About(one_of("lbfgs", "textbook"), "lbfgs, or textbook gradient descent")
+        str,
+        About(
+            one_of("lbfgs", "textbook", "rosenblatt"),
+            "lbfgs, textbook (gradient descent) or rosenblatt (his update rule)",
+        ),
     ] = "lbfgs"
     C: Annotated[
         Searched[float],
@@ -27,6 +31,9 @@ class PerceptronSettings(Section, frozen=True):
     max_steps: Annotated[int, About(whole(1), "step limit")] = 1000
     textbook_rate: Annotated[float, About(POSITIVE, "textbook solver: learning rate")] = 0.1
     textbook_steps: Annotated[int, About(whole(1), "textbook solver: steps")] = 10_000
+    textbook_epochs: Annotated[
+        int, About(whole(1), "rosenblatt solver: epochs, unless it halts first")
+    ] = 1000
 
 
 ENTRY = Entry(

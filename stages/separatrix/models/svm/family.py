@@ -158,4 +158,4 @@ class SvmFamily:
         scorer = planes(rows.classes, [w[:-1] for w in found], [-w[-1] for w in found])
         curve = CountCurve(np.arange(1, epochs + 1), np.sum(violations, axis=0))
         # The method has no test of optimality: it ends when its epochs do.
-        return Fit(scorer, Status.OUT_OF_STEPS, FitFacts(epochs), curve)
+        return Fit(scorer, Status.COMPLETED, FitFacts(epochs), curve)

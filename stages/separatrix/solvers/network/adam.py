@@ -3,6 +3,7 @@
 Minimise the weighted mean cross-entropy + ½ penalty ‖W‖²; biases are free.
 """
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import jax
@@ -19,6 +20,7 @@ from separatrix.solvers.shapes import Float, Int
 
 ADAM = optax.scale_by_adam()
 PLATEAUS = 3  # each cuts the rate, but for the last, which ends the training
+OPENING_STOPS = (2, 4, 7, 10, 14, 20, 28, 40)
 OPENING_PLATEAU = 3000  # steps for which a network no better than guessing is left alone
 
 
@@ -48,6 +50,7 @@ class History(NamedTuple):
     losses: list[float]
     accuracies: list[float]
     status: Status
+    opening: dict[int, Layers]  # by step, within the first round
 
 
 def objective(
@@ -111,6 +114,23 @@ def _judge(patience: Patience, loss: float, guessing: float, steps: int, tol: fl
     return patience._replace(waited=0, plateaus=patience.plateaus + 1)
 
 
+def _opening(
+    state: State,
+    table: Table,
+    rows: np.ndarray,
+    count: int,
+    rate_and_penalty: np.ndarray,
+    activation: str,
+) -> dict[int, Layers]:
+    """The first round's start once more, with stops: a small network learns most of its shape there."""
+    layers = {}
+    for before, step in pairwise([0, *(step for step in OPENING_STOPS if step < count)]):
+        rest = np.roll(rows, -before, axis=0)
+        state = _train(state, table, rest, step - before, rate_and_penalty, activation)[0]
+        layers[step] = state.layers
+    return layers
+
+
 def solve(
     x: Float[np.ndarray, "rows features"],
     y: Int[np.ndarray, " rows"],
@@ -132,13 +152,17 @@ def solve(
     window = int(np.clip(round(len(used) / schedule.batch / ROUND), 1, 5))
 
     steps, snapshots, losses, accuracies = [0], [layers], [], []
+    opening: dict[int, Layers] = {}
     rate = schedule.rate
     patience = Patience()
     status = Status.OUT_OF_STEPS
     while steps[-1] < schedule.max_steps:
         count = min(ROUND, schedule.max_steps - steps[-1])
         rate_and_penalty = np.array([rate, penalty], dtype)
-        state, scores = _train(state, table, next(batches), count, rate_and_penalty, activation)
+        rows = next(batches)
+        if not steps[-1]:
+            opening = _opening(state, table, rows, count, rate_and_penalty, activation)
+        state, scores = _train(state, table, rows, count, rate_and_penalty, activation)
         loss, accuracy = np.asarray(scores).tolist()
         steps.append(steps[-1] + count)
         snapshots.append(state.layers)
@@ -157,4 +181,4 @@ def solve(
             break
         if patience.plateaus > plateaus_before:
             rate /= 5
-    return History(steps, on_host(snapshots), losses, accuracies, status)
+    return History(steps, on_host(snapshots), losses, accuracies, status, on_host(opening))

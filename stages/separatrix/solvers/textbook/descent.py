@@ -118,5 +118,5 @@ def descend(
         (start, inputs, truth.T, weight / weight.sum(), rate),
     )
     records, steepest = on_host(_run_stretches(loss, *arguments, np.diff(marks, prepend=0)))
-    status = Status.CONVERGED if steepest <= GRADIENT_TOL else Status.OUT_OF_STEPS
+    status = Status.CONVERGED if steepest <= GRADIENT_TOL else Status.COMPLETED
     return Descent(marks, records.weights, records.losses, records.accuracies, status)
