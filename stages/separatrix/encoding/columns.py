@@ -224,7 +224,7 @@ def reason_to_leave_out(
         if long and neighbour_agreement(present, labels) < 0.35:
             return "identifier"
     classes = len(np.unique(y))
-    if len(distinct) == classes and len(present) >= max(len(y) / 2, 10 * classes):
+    if 1 < len(distinct) == classes and len(present) >= max(len(y) / 2, 10 * classes):
         pairs = len(np.unique(codes * (y.max() + 1) + labels))
         if pairs == classes == len(np.unique(labels)):
             return "the label"

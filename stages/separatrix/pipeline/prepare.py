@@ -112,12 +112,16 @@ def _schema(recipe: Recipe, classes: list[str], file: FileStamp, train: np.ndarr
     return Schema(recipe, classes, hashlib.sha256(described).hexdigest()[:16])
 
 
-def _recipe(
-    table: Table, data: DataSettings, label: str, columns: dict[str, Column], training: Training
+def fit_recipe(
+    table: Table,
+    data: DataSettings,
+    label: str,
+    columns: dict[str, Column],
+    rows: np.ndarray,
+    classes: list[str],
 ) -> Recipe:
     fitted = in_threads(
-        lambda column: fit_features(column, training.rows, data.scale, training.classes),
-        columns.values(),
+        lambda column: fit_features(column, rows, data.scale, classes), columns.values()
     )
     encodings = [note.encoding for note in table.notes if isinstance(note, Decoded)]
     return Recipe(
@@ -158,7 +162,7 @@ def _split_and_encode(
     training_rows = Training(train, y[train], classes, ties.groups[~held], order, common.seed)
     texts = fit_texts(columns, training_rows)
     columns |= {text.column.name: text.column for text in texts}
-    recipe = _recipe(table, data, label, columns, training_rows)
+    recipe = fit_recipe(table, data, label, columns, train, classes)
     recipe = msgspec.structs.replace(
         recipe, texts=[text.scorer for text in texts], tying=ties.columns
     )

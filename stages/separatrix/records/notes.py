@@ -11,6 +11,7 @@ Reason = Literal[
     "empty",
     "constant",
     "free text",
+    "text with no label",
     "identifier or text",
     "identifier",
     "row number",

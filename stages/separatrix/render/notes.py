@@ -13,6 +13,7 @@ REASONS: dict[Reason, str] = {
     "empty": "empty",
     "constant": "constant",
     "free text": "free text, and data.text is false",
+    "text with no label": "free text, which takes a label to learn from",
     "identifier or text": "an identifier or a name",
     "identifier": "an identifier",
     "row number": "a row number",
