@@ -8,6 +8,8 @@ _HOMES = {
     "Perceptron": "api.estimators",
     "MLP": "api.estimators",
     "SVM": "api.estimators",
+    "OneClassSVM": "api.unlabelled",
+    "SupportVectorClustering": "api.unlabelled",
     "plot_boundary": "api.plotting",
     "analyze": "api.analysis",
     "load": "api.predictor",

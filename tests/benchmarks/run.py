@@ -11,6 +11,7 @@ import simulation
 import solvers
 import texts
 import trees
+import unlabelled
 
 PARTS = {job: partial(solvers.compare, job) for job in solvers.JOBS} | {
     "tuning": pipelines.tuning,
@@ -21,6 +22,9 @@ PARTS = {job: partial(solvers.compare, job) for job in solvers.JOBS} | {
     "large": pipelines.large,
     "tables": pipelines.tables,
     "agreement": maps.agreement,
+    "outliers": unlabelled.outliers,
+    "groups": unlabelled.groups,
+    "long-outliers": unlabelled.long_table,
     "large-map": maps.large_map,
     "random-labels": simulation.random_labels,
     "text": texts.accuracy,

@@ -1,4 +1,4 @@
-"""The one-class SVM (Schölkopf et al., 2001) behind `Familiarity`."""
+"""The one-class SVM (Schölkopf et al., 2001), and the `Familiarity` that is built on it."""
 
 from collections.abc import Sequence
 
@@ -18,15 +18,41 @@ THRESHOLD_ROWS = 10_000
 UNFAMILIAR_SHARE = 0.01
 
 
-def one_class_svm(x: np.ndarray, gamma: float, nu: float) -> dual.Solution:
-    """Minimise ½ βᵀKβ over 0 ≤ β ≤ 1 with Σβ = nu × rows, which is LIBSVM's scaling."""
-    size = small_duals.size_for(len(x), 1)
-    assert size, f"at most {small_duals.MAX_ROWS} rows"
+def one_class_svm(
+    x: np.ndarray,
+    gamma: float,
+    nu: float,
+    weight: np.ndarray | None = None,
+    tol: float = 1e-3,
+    max_steps: int | None = None,
+) -> dual.Solution:
+    """Minimise ½ βᵀKβ over 0 ≤ β ≤ weight with Σβ = nu × Σweight, which is LIBSVM's scaling.
+
+    `x` should be centred, or float32 loses the differences between its rows.
+    """
     zeros = np.zeros(len(x))
-    problem = dual.Dual(x.astype(np.float32), linear=zeros, lower=zeros, upper=zeros + 1)
-    start = np.clip(nu * len(x) - np.arange(len(x)), 0, 1)
-    steps = dual.step_limit(len(x))
-    return small_duals.solve_all([problem], Kernel(gamma), [start], 1e-3, steps, size)[0]
+    upper = np.ones(len(x)) if weight is None else weight
+    problem = dual.Dual(x.astype(np.float32), linear=zeros, lower=zeros, upper=upper)
+    start = np.clip(nu * upper.sum() - (np.cumsum(upper) - upper), 0, upper)
+    steps = max_steps or dual.step_limit(len(x))
+    if size := small_duals.size_for(len(x), 1):
+        return small_duals.solve_all([problem], Kernel(gamma), [start], tol, steps, size)[0]
+    return dual.solve(problem, Kernel(gamma), start, tol, steps, dual.capacity_for(len(x)))
+
+
+def kernel_sum(
+    x: np.ndarray, centre: np.ndarray, coef: np.ndarray, gamma: float, bias: float = 0.0
+) -> KernelMachine:
+    """The machine whose first score is Σ coefⱼ k(xⱼ, ·) + bias."""
+    support = np.flatnonzero(coef)
+    return KernelMachine(
+        support=x[support] - centre,
+        coef=coef[support, None],
+        owner=np.zeros(len(support), int),
+        bias=np.array([bias]),
+        centre=centre,
+        gamma=gamma,
+    )
 
 
 def _bounds(x: np.ndarray, features: Sequence[Feature]) -> tuple[np.ndarray, np.ndarray]:
@@ -52,14 +78,7 @@ def fit_familiarity(x: np.ndarray, features: Sequence[Feature], seed: int) -> Fa
     means = np.array([rows[each].mean(axis=0) for each in members])
     beta = one_class_svm(means - centre, gamma, NU).beta
     support = np.flatnonzero(beta)
-    machine = KernelMachine(
-        support=means[support] - centre,
-        coef=beta[support, None],
-        owner=np.zeros(len(support), int),
-        bias=np.zeros(1),
-        centre=centre,
-        gamma=gamma,
-    )
+    machine = kernel_sum(means, centre, beta, gamma)
     # With the mean that it is part of moved away from it, a row scores much as a new one would.
     scores = machine.scores(rows, exact=True)[:, 0]
     for at in support:

@@ -12,6 +12,34 @@ from separatrix.models.catalogue import MODELS
 USING_MODELS = ("predict", "evaluate", "export")
 
 
+def _add_row_options(sub: argparse.ArgumentParser) -> None:
+    sub.add_argument(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="copy a column through as written",
+    )
+    sub.add_argument("--explain", action="store_true", help="add each row's three main reasons")
+
+
+def _add_outliers_options(sub: argparse.ArgumentParser) -> None:
+    sub.add_argument("file", type=Path, metavar="FILE")
+    _add_row_options(sub)
+    sub.add_argument("--groups", action="store_true", help="add each row's group, or -1 for none")
+    sub.add_argument("--map", type=Path, metavar="IMAGE", help="draw a map, as .png, .svg or .pdf")
+    sub.add_argument(
+        "--drop", action="append", default=[], metavar="COLUMN", help="do not judge by this column"
+    )
+    sub.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="data.KEY=VALUE",
+        help="how to read the table, as in params.yaml",
+    )
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="separatrix",
@@ -21,7 +49,7 @@ def _parser() -> argparse.ArgumentParser:
 
     def command(name: str, purpose: str) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=purpose, description=purpose)
-        if name != "init":
+        if name not in ("init", "outliers"):
             sub.add_argument(
                 "--workspace",
                 type=Path,
@@ -44,14 +72,7 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument(
         "--model", help=f"{', '.join(MODELS)} or an exported file; default: the recommended one"
     )
-    predict.add_argument(
-        "--keep",
-        action="append",
-        default=[],
-        metavar="COLUMN",
-        help="copy a column through as written",
-    )
-    predict.add_argument("--explain", action="store_true", help="add each row's three main reasons")
+    _add_row_options(predict)
     evaluate = command(
         "evaluate", "score the models on new rows, and name the columns that drifted"
     )
@@ -60,6 +81,9 @@ def _parser() -> argparse.ArgumentParser:
     for sub in evaluate, export:
         sub.add_argument("file", type=Path, metavar="FILE")
         sub.add_argument("--model", choices=MODELS, help="default: the recommended one")
+    _add_outliers_options(
+        command("outliers", "score how odd each row of a table is; needs no label or workspace")
+    )
     command("check", "rebuild in a temporary copy, and compare with the committed report")
     command("upgrade", "bring a workspace's library, stages and options up to this installation")
     return parser
@@ -87,6 +111,11 @@ def _dispatch(arguments: argparse.Namespace) -> int:
     if arguments.command in USING_MODELS:
         _use_models(arguments)
         return 0
+    if arguments.command == "outliers":
+        from separatrix.command.outliers import outliers
+
+        outliers(arguments)
+        return 0
     root = find(arguments.workspace)
     if arguments.command == "run":
         from separatrix.command.run import run
@@ -105,7 +134,7 @@ def _dispatch(arguments: argparse.Namespace) -> int:
 def main() -> int:
     arguments = _parser().parse_args()
     # Commands that start DVC let a signal unwind, so that they stop it and clean up after it.
-    abrupt = arguments.command in USING_MODELS
+    abrupt = arguments.command in (*USING_MODELS, "outliers")
     if not abrupt:
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with owning_process(f"separatrix {arguments.command}", abrupt):

@@ -10,6 +10,7 @@ from separatrix.encoding.encode import encode
 from separatrix.encoding.selection import Selection, read_candidates, select_columns
 from separatrix.encoding.settings import DataSettings
 from separatrix.pipeline.prepare import fit_recipe
+from separatrix.reading.blanking import blanked
 from separatrix.reading.limits import enforce_shape
 from separatrix.reading.table import Table
 from separatrix.records.notes import Note
@@ -49,7 +50,8 @@ def encode_unlabelled(table: Table, data: DataSettings) -> Inputs:
         raise InputError(
             f"too few rows to tell which are odd: {table.rows}. Give at least {MIN_ROWS}."
         )
-    table = table._replace(columns=dict(table.columns))  # reading them uses the columns up
+    # A copy of the list of columns, since reading uses them up.
+    table = table._replace(columns=dict(blanked(table, data.missing_marks).columns))
     rows = np.arange(table.rows)
     columns, left_out = _usable_columns(table, data, rows)
     recipe = fit_recipe(table, data, NO_LABEL, columns, rows, classes=[])
