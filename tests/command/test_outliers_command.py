@@ -1,13 +1,17 @@
 import csv
 import io
+from xml.etree import ElementTree
 
+import matplotlib
 import numpy as np
 import pytest
+from PIL import Image, ImageColor
 from support import sh, write_csv
 
 from separatrix.assess import oddness
 from separatrix.command import cli
 from separatrix.core.errors import InputError
+from separatrix.render import style
 
 ROWS = 200
 ODD = 17
@@ -93,6 +97,7 @@ def test_a_long_table_has_reasons_for_its_oddest_rows(run, columns, monkeypatch)
         ({"name": [f"ann{i}@example.org" for i in range(30)]}, [], "no column is left.*identifier"),
         ({"a": np.arange(30) / 7}, ["--keep", "b"], r"no column 'b' \(--keep\)"),
         ({"a": np.arange(30) / 7}, ["--set", "svm.C=1"], "allowed: data.columns"),
+        ({"a": np.arange(30) / 7}, ["--map", "map.txt"], "must end in .png"),
         ({"a": np.arange(30) / 7}, ["--set", "data.decimal=dot"], "data.decimal is 'dot'"),
         ({"a": np.arange(30) / 7}, ["--set", "data.drop=[a"], "not YAML"),
     ],
@@ -100,3 +105,26 @@ def test_a_long_table_has_reasons_for_its_oddest_rows(run, columns, monkeypatch)
 def test_bad_input_is_refused_with_its_cause(run, table, options, message):
     with pytest.raises(InputError, match=message):
         run(table, *options)
+
+
+@pytest.mark.parametrize("name", ["table.csv", "link.png"])
+def test_the_map_never_takes_the_tables_place(run, columns, tmp_path, name):
+    (tmp_path / "link.png").symlink_to(tmp_path / "table.csv")
+    with pytest.raises(InputError, match="names the table itself"):
+        run(columns, "--map", tmp_path / name)
+    assert (tmp_path / "table.csv").read_text().startswith("id,")
+
+
+def test_the_map_names_the_columns_as_typed_and_counts_what_is_off_it(run, columns, tmp_path):
+    columns["=grams"][ODD] = 1e6
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        run(columns, "--groups", "--map", tmp_path / "map.svg")
+    texts = "\n".join(ElementTree.parse(tmp_path / "map.svg").getroot().itertext()).splitlines()
+    assert {"$length$", "=grams", "group 0", "group 1", "score 1"} <= set(texts)
+    assert "Rows far off the map, drawn on its edge: 1." in texts
+
+
+def test_the_map_of_a_wider_table_is_a_picture(run, columns, tmp_path):
+    run(columns | {"kind": ["box", "bag"] * (ROWS // 2)}, "--map", tmp_path / "map.png")
+    pixels = np.asarray(Image.open(tmp_path / "map.png").convert("RGB"))
+    assert (pixels == ImageColor.getrgb(style.COLOURS[0])).all(axis=2).sum() > 5 * ROWS

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -9,8 +10,10 @@ import pyarrow as pa
 from ruamel.yaml import YAML, YAMLError
 
 from separatrix.assess.outliers import Outliers, find_outliers
+from separatrix.boundary.outlier_map import Groups, outlier_map
 from separatrix.command.using import held_back_output, remark
 from separatrix.core.errors import Ambiguous, InputError, quoted
+from separatrix.core.files import write
 from separatrix.encoding.settings import DataSettings
 from separatrix.pipeline.prepare import reading_for
 from separatrix.pipeline.unlabelled import Inputs, encode_unlabelled
@@ -24,6 +27,7 @@ from separatrix.render.reasons import reasons
 
 DECIMALS = 6
 ROWS_AT_A_TIME = 65_536
+IMAGE_SUFFIXES = (".png", ".svg", ".pdf")
 NEED_A_WORKSPACE = ("path", "label", "test", "text", "task")
 SETTABLE = [f"data.{key}" for key in DataSettings.options() if key not in NEED_A_WORKSPACE]
 
@@ -78,18 +82,38 @@ def _write_csv(out: IO[bytes], kept: dict[str, Any], answers: dict[str, Any], ro
         out.write(csv.lines([csv.cells(column[batch], DECIMALS) for column in columns]))
 
 
+def _check_map_path(path: Path, table: Path) -> None:
+    if path.exists() and table.exists() and path.samefile(table):
+        raise InputError(f"--map names the table itself, {path}. Choose another name.")
+    if path.suffix.lower() not in IMAGE_SUFFIXES:
+        raise InputError(f"--map is {quoted(path)}; it must end in {', '.join(IMAGE_SUFFIXES)}.")
+
+
+def _draw_map(arguments: Namespace, inputs: Inputs, found: Outliers, groups: Groups | None) -> None:
+    from separatrix.render.outlier_map import image
+
+    drawn = outlier_map(inputs.recipe.features, inputs.x, found, groups)
+    write(arguments.map, image(drawn, arguments.file.name, arguments.map.suffix[1:].lower()))
+
+
 def outliers(arguments: Namespace) -> None:
+    if arguments.map:
+        _check_map_path(arguments.map, arguments.file)
     table, kept, inputs = _read(arguments)
     remark("outliers", words.on_reading(inputs.notes))
     found = find_outliers(inputs.x)
     answers: dict[str, Any] = {"outlier_score": found.scores, "outlier": found.flagged}
+    groups = None
     if arguments.groups:
         from separatrix.assess.clusters import find_groups
 
         grouping = find_groups(inputs.x)
-        answers["group"] = grouping.groups(inputs.x)
+        groups = Groups(grouping.groups(inputs.x), grouping.groups)
+        answers["group"] = groups.of_rows
     if arguments.explain:
         answers |= _reasons(table, inputs, found)
+    if arguments.map:
+        _draw_map(arguments, inputs, found, groups)
     remark("outliers", [words.summary(found.flagged, answers.get("group"))])
     with held_back_output() as out:
         _write_csv(out, kept, answers, table.rows)
