@@ -16,7 +16,7 @@ from separatrix.assess.clusters import find_groups
 from separatrix.assess.outliers import find_outliers
 
 SHAPES = ("atom", "chainlink", "target", "spiral", "xor")  # of these, only atom was tuned on
-FRESH_SEEDS = range(10, 15)  # the constants were chosen on seeds 0 to 3
+FRESH_SEEDS = range(100, 105)  # the constants were chosen on seeds under 30
 
 
 def _detection(case):

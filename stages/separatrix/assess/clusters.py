@@ -22,9 +22,9 @@ LEAST_SHARE = 0.01
 # Few rows left outside keeps a sparse group; many cuts the bridge between groups that touch.
 NUS = (0.05, 0.4)
 NARROWINGS = 2 ** np.arange(0, 12, 0.5)  # times the natural gamma
-# Narrowings in a row. Every part is another chance to be fooled, so dividing one takes more.
-LASTING = 3
-LASTING_IN_A_PART = 7
+LASTING = 7  # narrowings in a row
+BRIEF = 3  # so many are enough for a division that parts next to no neighbours
+CLEAN_CUT = 0.03
 INTACT_SHARE = 0.5  # of the enclosed rows; with fewer in groups, the boundary has crumbled
 COMPANY = 5  # a row's isolation is its distance to this many fitted rows
 REACH = 3.0  # times the isolation at its group's last decile
@@ -51,23 +51,6 @@ def _while_intact(graph: Graph, nu: float, least_rows: int) -> Iterator[Enclosur
         yield found
 
 
-def _lasting_division(x: np.ndarray, least_rows: int, lasting: int) -> Enclosures | None:
-    """The division whose number of groups holds over the most widths, if that is enough."""
-    if len(x) < 2 * least_rows or not np.ptp(x, axis=0).any():
-        return None
-    graph = neighbour_graph(x)
-    runs = [
-        list(run)
-        for nu in NUS
-        for count, run in groupby(
-            _while_intact(graph, nu, least_rows), lambda found: found.group_count
-        )
-        if count > 1
-    ]
-    longest = max(runs, key=len, default=[])
-    return max(longest, key=lambda found: found.grouped) if len(longest) >= lasting else None
-
-
 def _completed(x: np.ndarray, group: np.ndarray) -> np.ndarray:
     """Rows outside the boundary join the nearest group, as Ben-Hur et al. have it."""
     members = group != NONE
@@ -75,16 +58,46 @@ def _completed(x: np.ndarray, group: np.ndarray) -> np.ndarray:
     return np.asarray(group[members][search.kneighbors(x, return_distance=False)[:, 0]])
 
 
+def _leak(graph: Graph, part: np.ndarray) -> float:
+    """Of a part's segments, the share that lead out of it; for the worst part."""
+    ends = part[graph.segments]
+    crossing = ends[:, 0] != ends[:, 1]
+    leaving = np.bincount(ends[crossing].ravel(), minlength=part.max() + 1)
+    staying = np.bincount(ends[~crossing, 0], minlength=part.max() + 1)
+    return float(np.max(leaving / (leaving + staying)))
+
+
+def _division(x: np.ndarray, least_rows: int, whole_table: bool) -> np.ndarray | None:
+    """Each row's part, in the credible division whose number of parts holds over the most widths."""
+    if len(x) < 2 * least_rows or not np.ptp(x, axis=0).any():
+        return None
+    graph = neighbour_graph(x)
+    ladders = (_while_intact(graph, nu, least_rows) for nu in NUS)
+    runs = [
+        list(run)
+        for ladder in ladders
+        for count, run in groupby(ladder, lambda found: found.group_count)
+        if count > 1
+    ]
+    for run in sorted(runs, key=len, reverse=True):
+        part = _completed(x, max(run, key=lambda found: found.grouped).group)
+        if len(run) >= LASTING:
+            return part
+        # Every part is another chance to be fooled, so only the whole table gets this allowance.
+        if whole_table and len(run) >= BRIEF and _leak(graph, part) <= CLEAN_CUT:
+            return part
+    return None
+
+
 def _divided(x: np.ndarray, least_rows: int) -> np.ndarray:
     group = np.zeros(len(x), int)
     pending = [np.arange(len(x))]
     while pending:
         rows = pending.pop()
-        lasting = LASTING if len(rows) == len(x) else LASTING_IN_A_PART
-        if division := _lasting_division(x[rows], least_rows, lasting):
-            part = _completed(x[rows], division.group)
+        part = _division(x[rows], least_rows, whole_table=len(rows) == len(x))
+        if part is not None:
             group[rows] = group.max() + 1 + part
-            pending += [rows[part == each] for each in range(division.group_count)]
+            pending += [rows[part == each] for each in range(part.max() + 1)]
     return group
 
 
