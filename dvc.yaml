@@ -31,6 +31,7 @@ stages:
       - stages/separatrix/records
       - stages/separatrix/pipeline/stage.py
       - stages/separatrix/pipeline/train.py
+      - stages/separatrix/pipeline/goals.py
       - stages/separatrix/search
       - stages/separatrix/tasks
       - stages/separatrix/models/common
@@ -54,6 +55,7 @@ stages:
       - stages/separatrix/records
       - stages/separatrix/pipeline/stage.py
       - stages/separatrix/pipeline/train.py
+      - stages/separatrix/pipeline/goals.py
       - stages/separatrix/search
       - stages/separatrix/tasks
       - stages/separatrix/models/common
@@ -76,6 +78,7 @@ stages:
       - stages/separatrix/records
       - stages/separatrix/pipeline/stage.py
       - stages/separatrix/pipeline/train.py
+      - stages/separatrix/pipeline/goals.py
       - stages/separatrix/search
       - stages/separatrix/tasks
       - stages/separatrix/models/common

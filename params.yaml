@@ -6,6 +6,7 @@ precision: auto              # auto: float32, but float64 for the textbook solve
 data:
   path: data/raw/circles.txt  # the table: CSV or the like, a spreadsheet, Parquet, ARFF, JSON Lines, Stata
   label: null                # column name or 0-based position; null looks for label, class, target or y
+  task: auto                 # classification or regression; auto: a label with many ordered values is a number
   test: data/raw/.no-test-file  # a separate test table; the placeholder means: split data.path
   columns: null              # use only these columns; null uses all
   drop: []                   # leave these columns out
@@ -67,6 +68,7 @@ svm:
   column_weights: auto       # rbf: equal or learned; auto tries both if gamma is auto too
   degree: 3                  # poly: (gamma x.z + coef0)^degree
   coef0: 1.0                 # poly: the constant term
+  epsilon: 0.1               # regression: errors under this many deviations of the target are free
   tol: 0.001                 # the largest violation of optimality allowed
   max_steps: null            # step limit for each pair of classes; null sets it by table size
   max_exact_rows: 100000     # above this, kernels are approximated at low rank; null never does

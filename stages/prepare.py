@@ -15,9 +15,10 @@ with running("prepare") as params:
     dataset = prepare(*settings)
     store.save(store.PREPARED, dataset)
     facts = dataset.facts
+    predicted = f"{len(dataset.classes)} classes" if dataset.classes else "a number to predict"
     print(
         f"prepare: {facts.train_rows:,} training rows, {facts.test_rows:,} test rows, "
-        f"{len(dataset.features):,} features, {len(dataset.classes)} classes"
+        f"{len(dataset.features):,} features, {predicted}"
     )
     for note in facts.notes:
         print(f"  {sentence(note)}")

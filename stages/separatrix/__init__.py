@@ -5,9 +5,12 @@ from typing import Any
 
 # Loaded on first use, so that a stage imports, and depends on, only what it needs.
 _HOMES = {
-    "Perceptron": "api.estimators",
-    "MLP": "api.estimators",
-    "SVM": "api.estimators",
+    "Perceptron": "api.classifiers",
+    "MLP": "api.classifiers",
+    "SVM": "api.classifiers",
+    "PerceptronRegressor": "api.regressors",
+    "MLPRegressor": "api.regressors",
+    "SVR": "api.regressors",
     "OneClassSVM": "api.unlabelled",
     "SupportVectorClustering": "api.unlabelled",
     "plot_boundary": "api.plotting",

@@ -7,6 +7,7 @@ from functools import partial
 import harness  # noqa: F401  (it puts the tests' helpers on the path)
 import maps
 import pipelines
+import regression
 import simulation
 import solvers
 import texts
@@ -18,6 +19,8 @@ PARTS = {job: partial(solvers.compare, job) for job in solvers.JOBS} | {
     "textbook": solvers.textbook,
     "quality": pipelines.quality,
     "trees": trees.compare,
+    "regression": regression.accuracy,
+    "svr": regression.svr_speed,
     "small": pipelines.small,
     "large": pipelines.large,
     "tables": pipelines.tables,

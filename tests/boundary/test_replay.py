@@ -30,7 +30,7 @@ def test_the_network_is_seen_to_form_its_ring(solver):
     )
     surface = through_columns(dataset.features, [0, 1], dataset.train.x)
     window = Window(np.array([-1.2, -1.2]), np.array([1.2, 1.2]), 21)
-    frames = replay(network, surface, window)
+    frames = replay(network.model, network.frames, surface, window)
     from_the_end = [np.mean(frame.winner != frames[-1].winner) for frame in frames]
     assert frames[0].step == 0 and from_the_end[1] > 0.2
     assert sum(0.05 < share < 0.3 for share in from_the_end) >= 2

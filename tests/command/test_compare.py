@@ -21,7 +21,7 @@ from separatrix.command.tolerances import (
     compare_summaries,
     facts,
 )
-from separatrix.records.summary import Summary
+from separatrix.records.summary import AnySummary
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def reports(committed, tmp_path):
 
 @pytest.fixture
 def summary(committed):
-    return msgspec.json.decode((committed / "reports/summary.json").read_bytes(), type=Summary)
+    return msgspec.json.decode((committed / "reports/summary.json").read_bytes(), type=AnySummary)
 
 
 def named(reports, committed):
@@ -43,7 +43,7 @@ def altered(summary, path, change):
     *parents, last = (int(part) if part.isdigit() else part for part in path.split("."))
     parent = reduce(getitem, parents, content)
     parent[last] = change(parent[last])
-    return msgspec.json.decode(json.dumps(content), type=Summary)
+    return msgspec.json.decode(json.dumps(content), type=AnySummary)
 
 
 def spoiled(path, spoil):

@@ -106,7 +106,7 @@ def test_a_saved_average_predicts_without_jax(tmp_path):
     store.save(tmp_path / store.model_path("mlp"), result)
     script = f"""
 import sys, pathlib, numpy as np
-from separatrix.models.common.classifier import Stored
+from separatrix.models.common.trained import Stored
 from separatrix.models.saved import load_model
 model = load_model(pathlib.Path(), "mlp", Stored, "{result.fingerprint}").model
 print(model.probabilities(np.ones((1, 2)))[0, 0], "jax" in sys.modules)

@@ -32,10 +32,10 @@ from separatrix.records import store
 from separatrix.records.findings import Comparison, Interval
 from separatrix.records.maps import Regions
 from separatrix.render import map_regions
+from separatrix.render.class_answers import curve_helps
 from separatrix.render.drawing import draw
 from separatrix.render.sheet import Sheet
 from separatrix.render.style import class_colours, report_style
-from separatrix.render.verdict import curve_helps
 
 ODD_CLASSES = ["<b>", "a|b", "$x$", "_hidden", "猫と犬", "</script>", "=1+1"]
 ODD_COLUMN = "$\\bad{ <i>*幅*</i>"

@@ -6,12 +6,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 from support import QUICK, blobs, build, prepared, table_of, trained
 
-from separatrix.search.measures import Measure
+from separatrix.search.measures import ClassMeasure
 from separatrix.tasks.classification import Classification
 
 
 def total(name, y, scores):
-    measure = Measure(name, Classification.for_labels(y, scores.shape[1], name, "auto"))
+    measure = ClassMeasure(name, Classification.for_labels(y, scores.shape[1], name, "auto"))
     return measure.shown(measure.credit([y], [scores]).sum())
 
 

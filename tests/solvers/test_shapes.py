@@ -86,7 +86,7 @@ def use_every_solver():
     x = rng.normal(size=(rows, features)).astype(np.float32)
     y, ones = (x[:, 0] > x[:, 1] ** 2).astype(int), np.ones(rows)
     sign = 2.0 * y - 1
-    interior.solve(x, sign, ones, 1e-3, 5, 384)
+    interior.solve(x, sign, ones, 1e-3, 5, 384, ones)
     for outputs in (1, 20):
         start = np.zeros((outputs, features + 1))
         logistic.solve(x, y, ones / rows, 0.01, start, 1e-3, 3, np.float32)

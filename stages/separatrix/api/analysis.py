@@ -27,7 +27,7 @@ from separatrix.pipeline.train import train
 from separatrix.reading.read import from_frame
 from separatrix.records.dataset import Dataset, FileStamp
 from separatrix.records.training import History
-from separatrix.render.exports import metrics
+from separatrix.render.metrics import metrics
 from separatrix.render.report import Report
 from separatrix.render.verdict import verdict
 from separatrix.search.settings import SearchSettings
@@ -39,14 +39,16 @@ FRAME_HEIGHT = 900  # pixels
 class Analysis:
     """Shows the report when it is a notebook cell's result."""
 
-    def __init__(self, report: Report, predictor: Predictor, labels: pd.Series) -> None:
+    def __init__(self, report: Report, predictor: Predictor, labels: pd.Series | None) -> None:
         self._report, self._predictor, self._labels = report, predictor, labels
         self.metrics = metrics(report.summary)
         self.recommended = predictor.recommended
 
     def predict(self, frame: Any, model: str | None = None, **options: Any) -> pd.DataFrame:
-        """As `load(workspace).predict`, with `prediction` in the label's own dtype."""
+        """As `load(workspace).predict`, with a predicted class in the label's own dtype."""
         answers = self._predictor.predict(frame, model, **options)
+        if self._labels is None:
+            return answers
         return answers.assign(prediction=self._labels.loc[answers["prediction"]].array)
 
     def save(self, path: str | Path, model: str | None = None) -> None:
@@ -120,4 +122,5 @@ def analyze(frame: Any, label: str | int | None = None, **overrides: Any) -> Ana
         dataset.train.x.mean(axis=0, dtype=float),
         notes=[],
     )
-    return Analysis(report, Predictor(bundle), _labels_as_given(frame, dataset))
+    labels = _labels_as_given(frame, dataset) if dataset.classes else None
+    return Analysis(report, Predictor(bundle), labels)

@@ -9,7 +9,10 @@ import numpy as np
 from separatrix.assess.familiarity import Familiarity
 from separatrix.core.errors import InputError
 from separatrix.models.catalogue import MODELS
-from separatrix.models.common.classifier import Classifier, Form
+from separatrix.models.common.classifier import Classifier
+from separatrix.models.common.regressor import Regressor
+from separatrix.models.common.scorer import Form
+from separatrix.models.common.trained import Model
 from separatrix.models.saved import forms_of
 from separatrix.records import store
 from separatrix.records.dataset import Schema
@@ -34,7 +37,7 @@ class Source(Protocol):
 
     @property
     def names(self) -> list[str]: ...
-    def model(self, name: str) -> Classifier[Any]: ...
+    def model(self, name: str) -> Model: ...
     def cautions(self, name: str) -> list[Note]:
         """On predictions by this model."""
 
@@ -42,7 +45,7 @@ class Source(Protocol):
 class Bundle(Record, Generic[Form], frozen=True):
     recommended: str | None  # in a file, the one model that it holds
     schema: Schema
-    models: dict[str, Classifier[Form]]
+    models: dict[str, Classifier[Form] | Regressor[Form]]
     familiarity: Familiarity
     average: np.ndarray
     notes: list[Note]
@@ -51,7 +54,7 @@ class Bundle(Record, Generic[Form], frozen=True):
     def names(self) -> list[str]:
         return list(self.models)
 
-    def model(self, name: str) -> Classifier[Form]:
+    def model(self, name: str) -> Model:
         return self.models[name]
 
     def cautions(self, name: str) -> list[Note]:

@@ -1,22 +1,22 @@
 """Are a workspace's models still right? Their scores on new rows, and the columns that moved."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from separatrix.api.last_run import Run
 from separatrix.assess.drift import class_shift, moved_columns
+from separatrix.assess.number_scores import error_sheet
 from separatrix.assess.scores import score_sheet
 from separatrix.core.groups import independent_rows
 from separatrix.encoding import new_rows
-from separatrix.encoding.labels import places_among_classes
 from separatrix.encoding.ties import copies_among, groups_in
-from separatrix.models.common.classifier import Classifier
+from separatrix.models.common.regressor import Regressor
+from separatrix.models.common.trained import Model
 from separatrix.reading.read import about
 from separatrix.records.dataset import Part
-from separatrix.records.evaluation import Evaluation, Scores
-from separatrix.records.findings import ScoreSheet
+from separatrix.records.evaluation import Evaluation, Scores, Sheet
 from separatrix.records.notes import Unlabelled
 from separatrix.tasks.probability import log_softmax
 
@@ -24,21 +24,29 @@ CLEARLY = 2.5  # standard errors
 
 
 class Scored(NamedTuple):
-    sheet: ScoreSheet
-    variance: float  # of its log loss
+    sheet: Sheet
+    loss: float  # log loss, or for a number the absolute error
+    variance: float  # of that mean
 
 
-def _scored(model: Classifier[Any], part: Part) -> Scored:
-    logits = model.logits(part.x)
-    logs = log_softmax(logits)
-    sheet = score_sheet(part.y, part.groups, model.decision.choose(logits), logs, None)
-    return Scored(sheet, logs[np.arange(len(logs)), part.y].var() / independent_rows(part.groups))
+def _scored(model: Model, part: Part) -> Scored:
+    sheet: Sheet
+    scores = model.scores(part.x)
+    predicted = model.answers(scores)
+    if isinstance(model, Regressor):
+        sheet = error_sheet(part, predicted, [], model.spread.around(part.x, predicted))
+        losses = np.abs(part.y - predicted)
+    else:
+        logs = log_softmax(model.calibration.logits(scores))
+        sheet = score_sheet(part.y, part.groups, predicted, logs, None)
+        losses = -logs[np.arange(len(logs)), part.y]
+    return Scored(sheet, losses.mean(), losses.var() / independent_rows(part.groups))
 
 
-def _scores(model: Classifier[Any], new: Part, test: Part) -> Scores:
-    """Log loss tells the change, since a low threshold can leave accuracy blind to it."""
+def _scores(model: Model, new: Part, test: Part) -> Scores:
+    """The loss tells the change, since a low threshold can leave accuracy blind to it."""
     now, reported = _scored(model, new), _scored(model, test)
-    rise = now.sheet.log_loss - reported.sheet.log_loss
+    rise = now.loss - reported.loss
     # A few rows show little of their own spread, so the report's stands in for it.
     like_report = reported.variance * len(test.y) / len(new.y)
     if abs(rise) <= CLEARLY * np.sqrt(reported.variance + max(now.variance, like_report)):
@@ -50,14 +58,11 @@ def evaluate(run: Run, path: Path, lead: str | None) -> Evaluation:
     """Rows without a label count for drift alone."""
     recipe, classes = run.schema.recipe, run.schema.classes
     with about(path):
-        table, encoded, notes = new_rows.read_whole(recipe, path)
-        y = np.full(table.rows, -1)
-        if recipe.label in table.columns:
-            y = places_among_classes(recipe.label, table.columns[recipe.label], classes)
+        table, encoded, y, known, notes = new_rows.read_whole(run.schema, path)
     rows = np.arange(table.rows)
     groups = groups_in(table, recipe.tying, rows, copies_among(encoded.x, recipe.features))
     new = Part(encoded.x, y, rows + 1, groups, {})
-    labelled = new.take(np.flatnonzero(y >= 0))
+    labelled = new.take(known)
 
     train, test = run.rows()
     models = {name: run.model(name) for name in run.names if len(labelled.y)}
@@ -71,6 +76,6 @@ def evaluate(run: Run, path: Path, lead: str | None) -> Evaluation:
         costs=run.advice.costs,
         scores={name: _scores(m, labelled, test) for name, m in models.items()},
         moved_columns=moved_columns(train, new, recipe.features),
-        class_shift=class_shift(train, labelled, len(classes)) if models else None,
+        class_shift=class_shift(train, labelled, len(classes)) if models and classes else None,
         notes=[*run.cautions(lead or run.names[0]), *notes],
     )

@@ -13,7 +13,8 @@ from separatrix.core.errors import InputError
 from separatrix.core.files import sha256
 from separatrix.core.settings import read_params
 from separatrix.models.catalogue import MODELS
-from separatrix.models.common.classifier import Classifier, Stored
+from separatrix.models.common.classifier import Classifier
+from separatrix.models.common.trained import Model, Stored
 from separatrix.models.saved import load_model
 from separatrix.records import store
 from separatrix.records.dataset import Part, Schema
@@ -68,10 +69,11 @@ class Run:
             self._models[name] = found
         return self._models[name]
 
-    def model(self, name: str) -> Classifier[Any]:
+    def model(self, name: str) -> Model:
         model = self.stored(name).model
-        weights = self.advice.decisions.get(name, model.decision.weights)
-        return replace(model, decision=Decision(weights))
+        if isinstance(model, Classifier) and name in self.advice.decisions:
+            return replace(model, decision=Decision(self.advice.decisions[name]))
+        return model
 
     def _changes(self) -> Iterator[Note]:
         trained_on, params = self.advice.table, self._root / "params.yaml"

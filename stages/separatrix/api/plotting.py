@@ -57,9 +57,9 @@ def _numbers(X: Any) -> tuple[np.ndarray, list[Feature]]:
 
 def _unwrap(model: Any, X: Any) -> tuple[Classifier[Any], np.ndarray, list[Feature], list[str]]:
     """A model of plain inputs, those inputs, what they stand for, and the classes."""
-    if isinstance(model, Predictor):
+    if isinstance(model, Predictor) and model.classes:
         x = np.concatenate([part.x for part in model.encode([from_frame(pd.DataFrame(X))])])
-        return model.model(), x, model.recipe.features, model.classes
+        return model.model().as_classifier, x, model.recipe.features, model.classes
     model = getattr(model, "best_estimator_", model)
     if not hasattr(model, "classes_"):
         raise InputError("The model is not a fitted classifier. Call its fit method first.")

@@ -14,8 +14,9 @@ from separatrix.assess.explain import contributions
 from separatrix.core.errors import InputError
 from separatrix.encoding.encode import Encoded
 from separatrix.encoding.new_rows import NewRows, reading_like
-from separatrix.models.common.classifier import Classifier
+from separatrix.models.common.regressor import Regressor
 from separatrix.models.common.scorer import compiling
+from separatrix.models.common.trained import Model
 from separatrix.reading import cells
 from separatrix.reading.read import about, from_frame, table_batches
 from separatrix.reading.table import Table
@@ -24,14 +25,19 @@ from separatrix.records.notes import HoldsTrainingRows, Note, OverstatesRare
 from separatrix.render import predictions as csv
 from separatrix.render.notes import sentence
 from separatrix.render.reasons import reasons
-from separatrix.tasks.probability import softmax
 
 Columns = dict[str, Any]  # of the output, for a batch of rows
 DECIMALS = 6
 
 
+def _decimals(model: Model) -> int:
+    """More for a target whose values are tiny."""
+    unit = model.task.deviation if isinstance(model, Regressor) else 1
+    return DECIMALS - min(int(np.floor(np.log10(unit))), 0)
+
+
 class Predictor:
-    """Trained models: their `classes`, the `recommended` one (or None), `predict` and `save`."""
+    """Trained models: their `classes` (none for a number), the `recommended` one (or None), `predict` and `save`."""
 
     def __init__(self, source: Source, may_compile: bool = True) -> None:
         self.source, self._may_compile = source, may_compile
@@ -48,19 +54,19 @@ class Predictor:
             raise InputError(f"There is no model {name!r}. {remedy}")
         return name
 
-    def model(self, name: str | None = None) -> Classifier[Any]:
+    def model(self, name: str | None = None) -> Model:
         return self.source.model(self.name_of(name))
 
     def encode(self, tables: Iterable[Table]) -> Iterator[Encoded]:
         return (encoded for _, encoded in NewRows(self.recipe).batches(tables))
 
     def _answer(
-        self, model: Classifier[Any], table: Table, x: np.ndarray, odd: np.ndarray, explain: bool
+        self, model: Model, table: Table, x: np.ndarray, odd: np.ndarray, explain: bool
     ) -> Columns:
-        logits = model.logits(x, exact=True)
-        predicted = model.decision.choose(logits)
-        columns: Columns = {"prediction": pa.array(self.classes).take(predicted)}
-        columns |= {f"p_{name}": p for name, p in zip(self.classes, softmax(logits).T, strict=True)}
+        scores = model.scores(x, exact=True)
+        predicted = model.answers(scores)
+        named = pa.array(self.classes).take(predicted) if self.classes else predicted
+        columns: Columns = {"prediction": named, **model.details(x, scores, self.classes)}
         columns["unfamiliar"] = odd | (self.source.familiarity.degree(x, exact=True) < 1)
         if explain:
             inputs = inputs_by_column(self.recipe.features)
@@ -112,7 +118,8 @@ class Predictor:
     ) -> list[str]:
         """Stream predictions for a file of any length; returns notes on rows in doubt."""
         name = self.name_of(model)
-        self.source.model(name)  # so that its faults are not laid at the file's door
+        # Loaded here, so that its faults are not laid at the file's door.
+        decimals = _decimals(self.source.model(name))
         notes: list[Note] = []
         with about(path):
             tables = table_batches(path, reading_like(self.recipe, limited=False))
@@ -121,7 +128,7 @@ class Predictor:
                 if not number:
                     out.write(csv.header_line([*kept, *columns]))
                 out.write(
-                    csv.lines([csv.cells(c, DECIMALS) for c in (*kept.values(), *columns.values())])
+                    csv.lines([csv.cells(c, decimals) for c in (*kept.values(), *columns.values())])
                 )
         return [sentence(note) for note in notes]
 

@@ -32,7 +32,9 @@ def compare(
     variance = spread * (1 / len(gaps) + folds.held_rows / folds.train_rows)
     half = float(stdtrit(len(gaps) - 1, 0.975) * np.sqrt(variance))
     gain = float(gaps.mean())
-    interval = Interval(max(gain - half, -1.0), min(gain + half, 1.0))
+    # A share cannot gain more than all; R², which has no floor, can.
+    limit = 1.0 if abs(gain) <= 1 else np.inf
+    interval = Interval(max(gain - half, -limit), min(gain + half, limit))
     return Comparison(gain, interval, _outcome(gain, interval, margin))
 
 

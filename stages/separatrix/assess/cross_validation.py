@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 
 from separatrix.core.groups import independent_rows
-from separatrix.models.common.classifier import Trained
+from separatrix.models.common.trained import Trained
 from separatrix.records.dataset import Part
 from separatrix.records.findings import CrossValidation, FoldFacts, LaterRows
 from separatrix.records.training import Folds
-from separatrix.tasks.classification import Classification
-from separatrix.tasks.decision import Decision
+from separatrix.tasks.task import Task
 
 CLEARLY = 2.5  # standard errors
 
@@ -28,12 +27,11 @@ def fold_facts(trained: Trained[Any], train: Part) -> FoldFacts:
 
 
 def calibrated_fold_scores(
-    task: Classification, scores: list[np.ndarray], folds: Folds, y: np.ndarray, decision: Decision
+    task: Task, scores: list[np.ndarray], folds: Folds, y: np.ndarray
 ) -> list[float]:
     """For held-out scores that have no calibration yet. `y` is for all the training rows."""
-    calibration = task.calibration(scores, folds, y)
-    predicted = [decision.choose(calibration.logits(each)) for each in scores]
-    return task.fold_scores([y[rows] for rows in folds.held_rows()], predicted)
+    truth = [y[rows] for rows in folds.held_rows()]
+    return task.fold_scores(truth, task.held_out_answers(scores, folds, y))
 
 
 def cross_validate(trained: Trained[Any], train: Part) -> CrossValidation:
@@ -44,9 +42,9 @@ def cross_validate(trained: Trained[Any], train: Part) -> CrossValidation:
     def rival(scores: list[np.ndarray] | None) -> list[float] | None:
         if scores is None:
             return None
-        return calibrated_fold_scores(task, scores, stored.folds, train.y, model.decision)
+        return calibrated_fold_scores(task, scores, stored.folds, train.y)
 
-    predicted = [model.decision.choose(model.calibration.logits(each)) for each in stored.chosen]
+    predicted = list(map(model.answers, stored.chosen))
     by_fold = task.fold_scores(truth, predicted)
     scored, first = stored.folds.once()
     return CrossValidation(
@@ -69,11 +67,10 @@ def later_rows(
     task, model, found = trained.task, trained.model, []
     for forward in trained.out_of_fold.forward:
         y = train.y[forward.rows]
-        score = task.score(y, model.decision.choose(model.calibration.logits(forward.scores)))
-        # The binomial variance, were these rows like the others.
-        middle = (score + usual.score) / 2
+        predicted = model.answers(forward.scores)
+        score = task.score(y, predicted)
         companions = len(y) / independent_rows(train.groups[forward.rows])
-        error = np.sqrt(middle * (1 - middle) * np.sum(task.shares(y) ** 2) * companions)
+        error = task.score_error(y, predicted, usual.score) * np.sqrt(companions)
         if usual.score - score > max(CLEARLY * error, margin):
             found.append(LaterRows(forward.column, score, len(y)))
     return found

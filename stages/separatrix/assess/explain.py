@@ -7,17 +7,18 @@ import numpy as np
 
 from separatrix.assess.shapley import column_orders, shapley
 from separatrix.models.common.classifier import Classifier
+from separatrix.models.common.regressor import Regressor
+from separatrix.models.common.trained import Model
 from separatrix.models.perceptron.fitted import Planes
 
 
-def contributions(
+def _of_log_odds(
     model: Classifier[Any],
     x: np.ndarray,
     predicted: np.ndarray,
     average: np.ndarray,
     inputs: Sequence[Sequence[int]],
 ) -> np.ndarray:
-    """Rows × columns, in log-odds of the predicted class against the mean of the others."""
     contrast = (model.classes * np.eye(model.classes)[predicted] - 1) / (model.classes - 1)
     scorer = model.scorer
     if isinstance(scorer, Planes) and scorer.straight:
@@ -28,3 +29,18 @@ def contributions(
     return shapley(
         lambda rows: model.logits(rows, exact=True), x, average, inputs, orders, contrast
     )
+
+
+def contributions(
+    model: Model,
+    x: np.ndarray,
+    predicted: np.ndarray,
+    average: np.ndarray,
+    inputs: Sequence[Sequence[int]],
+) -> np.ndarray:
+    """Rows × columns: in a number's own unit, or in log-odds of the predicted class against the
+    mean of the others."""
+    if isinstance(model, Regressor):
+        upward = np.ones(len(x), int)
+        return model.task.deviation * _of_log_odds(model.as_classifier, x, upward, average, inputs)
+    return _of_log_odds(model, x, predicted, average, inputs)

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from separatrix.assess.direction import direction
 from separatrix.core.sampling import sample
 from separatrix.models.common.classifier import Classifier
-from separatrix.models.perceptron.fitted import Planes
+from separatrix.models.common.regressor import Regressor
+from separatrix.models.common.trained import Model
 from separatrix.records.features import Feature, inputs_by_column, spans
 from separatrix.records.findings import Importance, InputWeights
-from separatrix.tasks.classification import Classification
+from separatrix.tasks.task import Task
 
 WORK = 2e10  # multiplications
 SHUFFLES = 5
@@ -39,20 +40,15 @@ class Shuffle(NamedTuple):
 
 def _shuffle(
     model: Classifier[Any],
-    task: Classification,
+    task: Task,
     x: np.ndarray,
     y: np.ndarray,
     columns: Sequence[list[int]],
     rng: np.random.Generator,
 ) -> Shuffle:
     """`columns` has each column's inputs."""
-    donors, shares = rng.permutation(len(y)), task.shares(y)
-
-    def measure(logits: np.ndarray) -> tuple[float, float]:
-        score = task.score(y, model.decision.choose(logits))
-        return score, float(shares @ task.losses(y, logits))
-
-    base_score, base_loss = measure(model.logits(x))
+    donors = rng.permutation(len(y))
+    base_score, base_loss = task.measured(y, model.logits(x), model.decision)
     together, found = max(BATCH_CELLS // x.size, 1), Shuffle([], [])
     for start in range(0, len(columns), together):
         batch = columns[start : start + together]
@@ -60,7 +56,7 @@ def _shuffle(
         for table, inputs in zip(tables, batch, strict=True):
             table[:, inputs] = x[:, inputs][donors]
         for logits in np.split(model.logits(tables.reshape(-1, x.shape[1])), len(batch)):
-            score, loss = measure(logits)
+            score, loss = task.measured(y, logits, model.decision)
             found.score_falls.append(round(base_score - score, 12))
             found.loss_rises.append(loss - base_loss)
     return found
@@ -68,13 +64,13 @@ def _shuffle(
 
 def permutation_importance(
     model: Classifier[Any],
-    task: Classification,
+    task: Task,
     x: np.ndarray,
     y: np.ndarray,
     features: Sequence[Feature],
     seed: int,
 ) -> list[Importance]:
-    """The fall in score, and rise in log loss, when one of the table's columns is shuffled.
+    """The fall in score, and rise in loss, when one of the table's columns is shuffled.
 
     Each shuffle of a large table takes its own sample of the rows.
     """
@@ -121,10 +117,12 @@ def _input_names(features: Sequence[Feature], products: bool) -> list[str]:
 
 
 def linear_weights(
-    model: Classifier[Planes], features: Sequence[Feature], limit: int = 12
+    fitted: Model, features: Sequence[Feature], limit: int = 12
 ) -> list[InputWeights]:
     """The perceptron's largest weights, for each class, per unit of scaled input."""
+    model = fitted.as_classifier
+    unit = model.calibration.scale * fitted.task.deviation if isinstance(fitted, Regressor) else 1
     names = _input_names(features, model.scorer.products)
-    weights = model.scorer.class_weights()[:, model.order]
+    weights = unit * model.scorer.class_weights()[:, model.order]
     largest = np.argsort(-np.ptp(weights, axis=1), kind="stable")[:limit]
     return [InputWeights(names[i], weights[i].tolist()) for i in largest]

@@ -1,7 +1,9 @@
 """Boosted trees as a yardstick: scikit-learn's, untuned, on the folds that the models meet."""
 
+from typing import Any
+
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from threadpoolctl import threadpool_limits
 
 from separatrix.core.threads import in_threads
@@ -11,22 +13,25 @@ from separatrix.records.training import Folds, TreeScores
 FLOOR = 1e-9  # the probability of a class that a fit never saw
 
 
+def _fitted(kind: Any, x: np.ndarray, y: np.ndarray) -> Any:
+    # Without a penalty a rare class's leaves blow up, and a small table needs small leaves.
+    leaf = int(np.clip(len(y) // 20, 1, 20))
+    return kind(
+        l2_regularization=1.0, min_samples_leaf=leaf, early_stopping=False, random_state=0
+    ).fit(x, y)
+
+
 def _scores(x: np.ndarray, y: np.ndarray, new: np.ndarray, classes: int) -> np.ndarray:
-    probabilities = np.full((len(new), classes), FLOOR)
-    present = np.unique(y)
-    if len(present) == 1:
+    """As a model's: log probabilities, or two scores that differ by the standardised number."""
+    if not classes:
+        return np.outer(_fitted(HistGradientBoostingRegressor, x, y).predict(new), [0, 1])
+    probabilities, present = np.full((len(new), classes), FLOOR), np.unique(y)
+    if len(present) > 1:
+        probabilities[:, present] += _fitted(HistGradientBoostingClassifier, x, y).predict_proba(
+            new
+        )
+    else:
         probabilities[:, present] = 1
-        return np.log(probabilities, dtype=np.float32)
-    trees = HistGradientBoostingClassifier(
-        # Without a penalty a rare class's leaves blow up, and a small table needs small leaves.
-        l2_regularization=1.0,
-        min_samples_leaf=int(np.clip(len(y) // 20, 1, 20)),
-        early_stopping=False,
-        random_state=0,
-    )
-    # The cores are shared out by fit. OpenMP's limit belongs to the thread that sets it.
-    with threadpool_limits(1, "openmp"):
-        probabilities[:, present] += trees.fit(x, y).predict_proba(new)
     return np.log(probabilities, dtype=np.float32)
 
 
@@ -34,11 +39,16 @@ def score_trees(dataset: Dataset, folds: Folds) -> TreeScores:
     """Only their scores are kept: the trees have no map, and `predict` does not use them."""
     x, y, classes = dataset.train.x, dataset.train.y, len(dataset.classes)
 
+    if not classes:
+        y = ((y - y.mean()) / y.std()).round(6)
+
     def fit(fold: int | None) -> np.ndarray:
-        if fold is None:
-            return _scores(x, y, dataset.scored.x, classes)
-        fitted, held = folds.rows[folds.train[fold]], folds.rows[folds.held[fold]]
-        return _scores(x[fitted], y[fitted], x[held], classes)
+        # The cores are shared out by fit. OpenMP's limit belongs to the thread that sets it.
+        with threadpool_limits(1, "openmp"):
+            if fold is None:
+                return _scores(x, y, dataset.scored.x, classes)
+            fitted, held = folds.rows[folds.train[fold]], folds.rows[folds.held[fold]]
+            return _scores(x[fitted], y[fitted], x[held], classes)
 
     test, *out_of_fold = in_threads(fit, [None, *range(len(folds.held))])
     return TreeScores(folds, out_of_fold, test)

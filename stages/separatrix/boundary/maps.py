@@ -13,13 +13,16 @@ from separatrix.boundary.replay import replay
 from separatrix.boundary.settings import BoundarySettings
 from separatrix.boundary.shown import drawing_order
 from separatrix.boundary.surfaces import through_columns
+from separatrix.boundary.traces import trace
 from separatrix.boundary.view import MAX_JUDGED, Scene, Subject, views
 from separatrix.core.errors import InputError, listing
-from separatrix.models.common.classifier import Trained
+from separatrix.models.common.classifier import Classifier
+from separatrix.models.common.regressor import Regressor
+from separatrix.models.common.trained import Trained
 from separatrix.records.dataset import Dataset
 from separatrix.records.features import Feature
 from separatrix.records.findings import Importance
-from separatrix.records.maps import Maps, ReplayFrame, ShownRows, View
+from separatrix.records.maps import Maps, ReplayFrame, ShownRows, Trace, View
 
 
 def _slice_features(
@@ -41,8 +44,10 @@ def _rows_to_show(dataset: Dataset, judged: Judged, rng: np.random.Generator) ->
     scored, findings = dataset.scored, judged.findings
     y = np.concatenate([dataset.train.y, scored.y]) if dataset.test else scored.y
     first_scored = len(y) - len(scored.y)
+    # Every prediction of a number is somewhat off, so those rows are sampled fairly.
     names = sorted(findings.scores, key=lambda name: name != findings.verdict.lead)
-    wrong = [first_scored + np.flatnonzero(judged.predicted[name] != scored.y) for name in names]
+    predictions = [judged.tested[name].predicted for name in names if dataset.classes]
+    wrong = [first_scored + np.flatnonzero(predicted != scored.y) for predicted in predictions]
     return drawing_order(y, wrong, rng)
 
 
@@ -51,6 +56,31 @@ def _gather(rows: np.ndarray, of_train: np.ndarray, of_test: np.ndarray) -> np.n
     picked = of_train[np.where(held, 0, rows)]
     picked[held] = of_test[rows[held] - len(of_train)]
     return np.asarray(picked)
+
+
+def _shown_rows(
+    dataset: Dataset,
+    trained: Mapping[str, Trained[Any]],
+    subjects: Mapping[str, Subject],
+    rows: np.ndarray,
+) -> ShownRows:
+    train, test = dataset.train, dataset.scored
+    x, y = _gather(rows, train.x, test.x), _gather(rows, train.y, test.y)
+    predicted = {name: each.model.predict(x) for name, each in trained.items()}
+    return ShownRows(
+        x,
+        y,
+        number=_gather(rows, train.row, test.row),
+        held=rows >= len(train.y),
+        predicted=predicted,
+        probability={name: s.shown.probability for name, s in subjects.items() if dataset.classes},
+        missed={name: each.model.misses(x, y, predicted[name]) for name, each in trained.items()},
+        support={
+            name: np.isin(rows, each.support)
+            for name, each in trained.items()
+            if each.model.scorer.margins
+        },
+    )
 
 
 def make_maps(
@@ -62,7 +92,7 @@ def make_maps(
     seed: int,
 ) -> Maps:
     features, train, test = dataset.features, dataset.train, dataset.scored
-    models = {name: each.model for name, each in trained.items()}
+    models = {name: each.model.as_classifier for name, each in trained.items()}
     rng = np.random.default_rng(seed)
     rows = _rows_to_show(dataset, judged, rng)
     judged_x = test.x[np.sort(rng.permutation(len(test.y))[:MAX_JUDGED])]
@@ -75,30 +105,24 @@ def make_maps(
         sliced = views(through_columns(features, columns, train.x), scene, subjects, settings)
     main: dict[str, View] = {}
     replays: dict[str, list[ReplayFrame]] = {}
+    traces: dict[str, Trace] = {}
+    along_one_number = [feature.numeric for feature in features] == [True]
     for surface, names in choose_surfaces(features, train.x, models, settings.surface, seed):
         main |= views(surface, scene, {name: subjects[name] for name in names}, settings)
-        for name in (name for name in names if trained[name].frames):
-            replays[name] = replay(trained[name], surface, Window.of(main[name]))
+        for name in names:
+            model, window = trained[name].model, Window.of(main[name])
+            if isinstance(model, Classifier) and trained[name].frames:
+                replays[name] = replay(model, trained[name].frames, surface, window)
+            if isinstance(model, Regressor) and along_one_number:
+                traces[name] = trace(model, trained[name].search.fit.tube, surface, window)
 
-    shown = ShownRows(
-        scene.shown,
-        _gather(rows, train.y, test.y),
-        number=_gather(rows, train.row, test.row),
-        held=rows >= len(train.y),
-        predicted={name: each.shown.predicted for name, each in subjects.items()},
-        probability={name: each.shown.probability for name, each in subjects.items()},
-        support={
-            name: np.isin(rows, each.support)
-            for name, each in trained.items()
-            if each.model.scorer.margins
-        },
-    )
-    disputed = np.ptp([judged.predicted[name] for name in models], axis=0) > 0
+    disputed = np.ptp([each.predicted for each in judged.tested.values()], axis=0) > 0
     return Maps(
         map={name: main[name] for name in models},
         slice=sliced,
-        rows=shown,
+        rows=_shown_rows(dataset, trained, subjects, rows),
         judged_rows=len(judged_x),
         disputed_rows=int(disputed.sum()),
         replay={name: replays[name] for name in models if name in replays},
+        traces=traces,
     )

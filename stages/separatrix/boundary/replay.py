@@ -1,5 +1,6 @@
 """A model's regions at moments of its training, spaced by how much they change."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -8,7 +9,8 @@ import numpy as np
 
 from separatrix.boundary.grid import Window, pixel_inputs
 from separatrix.boundary.surfaces import Surface
-from separatrix.models.common.classifier import Classifier, Trained
+from separatrix.models.common.classifier import Classifier
+from separatrix.models.common.trained import Frame
 from separatrix.records.maps import ReplayFrame
 
 FRAMES = 12
@@ -54,9 +56,11 @@ def spaced_by_change(images: list[np.ndarray], count: int) -> list[int]:
     return kept
 
 
-def replay(trained: Trained[Any], surface: Surface, window: Window) -> list[ReplayFrame]:
+def replay(
+    final: Classifier[Any], stored: Sequence[Frame[Any]], surface: Surface, window: Window
+) -> list[ReplayFrame]:
     window = window._replace(resolution=SKETCH)
-    moments = [msgspec.structs.replace(trained.model, scorer=f.scorer) for f in trained.frames]
+    moments = [msgspec.structs.replace(final, scorer=f.scorer) for f in stored]
     every = np.arange(SKETCH**2)
     sketches = [window.image([_winners(model, surface, window, every)]) for model in moments]
     frames = []
@@ -64,5 +68,5 @@ def replay(trained: Trained[Any], surface: Surface, window: Window) -> list[Repl
         winner = sketches[i]
         for _ in range(DOUBLINGS):
             winner = _doubled(winner, moments[i], surface, window)
-        frames.append(ReplayFrame(trained.frames[i].step, winner))
+        frames.append(ReplayFrame(stored[i].step, winner))
     return frames

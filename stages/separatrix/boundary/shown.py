@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from separatrix.core.sampling import sample
+from separatrix.core.sampling import sample, strata
 
 MAX_SHOWN = 3000  # the most that `report.max_points` allows
 OF_EACH_CLASS = 3
@@ -23,8 +23,9 @@ def drawing_order(
     `wrong` has each model's wrong rows, the most wanted first.
     """
     fair = rng.permutation(sample(y, MAX_SHOWN, rng))
-    firsts = [fair[y[fair] == c][:OF_EACH_CLASS] for c in np.unique(y)]
-    errors = _once_each(np.concatenate([rng.permutation(rows) for rows in wrong]))
+    kinds = strata(y)[fair]
+    firsts = [fair[kinds == kind][:OF_EACH_CLASS] for kind in np.unique(kinds)]
+    errors = _once_each(np.concatenate([fair[:0], *map(rng.permutation, wrong)]))
     turns = np.concatenate([np.arange(len(errors)) * (WRONG_EVERY - 1), np.arange(len(fair))])
     dealt = np.concatenate([errors, fair])[np.argsort(turns, kind="stable")]
     return _once_each(np.concatenate([*firsts, dealt]))[:MAX_SHOWN]

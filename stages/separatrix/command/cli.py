@@ -43,7 +43,7 @@ def _add_outliers_options(sub: argparse.ArgumentParser) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="separatrix",
-        description="Can a line separate these classes, which classifier should I use, and where is its boundary?",
+        description="Can a straight line do the job, which model should I use, and where is its boundary?",
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -62,7 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     init.add_argument("directory", type=Path, metavar="DIR", help="a new or empty folder")
     init.add_argument("--data", type=Path, required=True, metavar="FILE", help="the labelled table")
     init.add_argument(
-        "--label", metavar="COLUMN", help="the column of classes, by name or 0-based position"
+        "--label", metavar="COLUMN", help="the column to predict, by name or 0-based position"
     )
     init.add_argument("--test", type=Path, metavar="FILE", help="a separate table to score on")
     init.add_argument("--run", action="store_true", help="build the report straight away")

@@ -20,7 +20,7 @@ from separatrix.command.difference import Difference
 from separatrix.command.likeness import compare_figures
 from separatrix.command.tolerances import compare_summaries, figure_tolerance
 from separatrix.core.process import owning_process
-from separatrix.records.summary import Summary
+from separatrix.records.summary import AnySummary
 from separatrix.render.exports import text_files
 from separatrix.render.page import page, taken_apart
 from separatrix.render.sections import document
@@ -44,12 +44,12 @@ def _compare_text(name: str, found: str, expected: str) -> Iterator[Difference]:
             return
 
 
-def _edited_text(folder: Path, summary: Summary) -> Iterator[Difference]:
+def _edited_text(folder: Path, summary: AnySummary) -> Iterator[Difference]:
     for name, expected in text_files(summary).items():
         yield from _compare_text(name, _read(folder / name).decode(errors="replace"), expected)
 
 
-def _edited_page(old: Path, new: Path, summary: Summary, exact: bool) -> Iterator[Difference]:
+def _edited_page(old: Path, new: Path, summary: AnySummary, exact: bool) -> Iterator[Difference]:
     """Its outline follows from the summary. Its figures and rows are held against the rebuilt ones."""
     outline, parts = taken_apart(_read(old / PAGE).decode(errors="replace"))
     yield from _compare_text(PAGE, outline, page(document(summary), {}))
@@ -65,9 +65,9 @@ def _edited_page(old: Path, new: Path, summary: Summary, exact: bool) -> Iterato
 
 
 def compare_reports(old: Path, new: Path, exact: bool) -> Iterator[Difference]:
-    rebuilt = msgspec.json.decode(_read(new / "summary.json"), type=Summary)
+    rebuilt = msgspec.json.decode(_read(new / "summary.json"), type=AnySummary)
     try:
-        committed = msgspec.json.decode(_read(old / "summary.json"), type=Summary)
+        committed = msgspec.json.decode(_read(old / "summary.json"), type=AnySummary)
     except msgspec.DecodeError as error:
         yield Difference("summary.json", str(error), "a summary")
         return

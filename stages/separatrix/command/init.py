@@ -11,11 +11,11 @@ from separatrix.command import git, manifest, shipping
 from separatrix.command.dvc import dvc, must_succeed
 from separatrix.command.run import run
 from separatrix.core.errors import Ambiguous, InputError
-from separatrix.encoding.labels import find_classes
 from separatrix.encoding.settings import NO_TEST_FILE, DataSettings
+from separatrix.encoding.target import read_target
 from separatrix.pipeline.params import params_text
 from separatrix.pipeline.prepare import reading_for
-from separatrix.reading.read import about, find_label, read_table
+from separatrix.reading.read import about, read_table
 
 README = """\
 # A separatrix workspace
@@ -40,8 +40,7 @@ RAW_GITIGNORE = f"*\n!*.dvc\n!.gitignore\n!{Path(NO_TEST_FILE).name}\n"
 def _label_of(data: Path, label: str | None) -> str | int:
     with about(data):
         table = read_table(data, reading_for(DataSettings(label=label)))
-        name = find_label(table, label)
-        find_classes(name, table.columns[name])
+        name = read_target(table, DataSettings(label=label)).name
     return name if table.named else list(table.columns).index(name)
 
 

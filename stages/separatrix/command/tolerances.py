@@ -14,7 +14,8 @@ import msgspec
 
 from separatrix.command.difference import Difference
 from separatrix.models.catalogue import MODELS
-from separatrix.records.summary import Summary
+from separatrix.records.findings import ErrorSheet, ScoreSheet
+from separatrix.records.summary import AnySummary, NumberSummary
 
 SCORE = 0.02  # or this many scored rows, whichever is more
 SCORE_ROWS = 2.5
@@ -27,11 +28,12 @@ ABSENT = "absent"
 class Allowance(NamedTuple):
     times: float  # a score's tolerance
     at_least: float = 0.0
+    in_unit: bool = False  # for a number: in deviations of the target
 
 
 EQUAL = Allowance(0)
 # Outside these fields, every fact must be equal.
-FROM_THE_FITS = ("searches", "losses", "findings", "proof", "maps")
+FROM_THE_FITS = ("searches", "losses", "findings", "meeting_rows", "maps", "map_errors")
 # Within them, only these are compared. Which candidate was dropped, which column comes ninth, or
 # which of two level models is on top, can turn on a single row.
 COMPARED = {
@@ -44,7 +46,11 @@ COMPARED = {
     "findings.verdict.curve.comparison.gain": Allowance(2),
     "findings.cross_validation.*.score": Allowance(1),
     "findings.scores.*accuracy": Allowance(1),
-    "findings.scores.*.interval.*": Allowance(1.5),
+    "findings.scores.*.interval.*": Allowance(1.5, in_unit=True),
+    "findings.scores.*.mae": Allowance(1, in_unit=True),
+    "findings.scores.*.rmse": Allowance(1.5, in_unit=True),
+    "findings.scores.*.r2": Allowance(2),
+    "findings.scores.*.coverage": Allowance(2),
     "findings.scores.*.roc_auc": Allowance(2),
     "maps.map.*.fidelity.*": Allowance(1, at_least=0.06),
 }
@@ -60,24 +66,28 @@ def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
         yield from _leaves(item, f"{path}.{key}" if path else key)
 
 
-def facts(summary: Summary) -> dict[str, Any]:
+def facts(summary: AnySummary) -> dict[str, Any]:
     """Each number, text and flag, by a path such as findings.scores.svm.accuracy."""
     return dict(_leaves(msgspec.to_builtins(summary), ""))
 
 
-def _score_tolerance(summary: Summary, path: str) -> float:
+def _share_right(sheet: ScoreSheet | ErrorSheet) -> float:
+    return sheet.accuracy if isinstance(sheet, ScoreSheet) else max(sheet.r2 or 0, 0)
+
+
+def _score_tolerance(summary: AnySummary, path: str) -> float:
     """For the model that the path names, or else for the least steady of them."""
     scores = summary.findings.scores
     tolerance = 0.0
     for name in [part for part in path.split(".") if part in scores] or scores:
-        rows, right = sum(map(sum, scores[name].confusion)), scores[name].accuracy
+        rows, right = sum(map(sum, scores[name].confusion)), _share_right(scores[name])
         tolerance = max(tolerance, SCORE, SCORE_ROWS / rows)
         if not (name in MODELS and MODELS[name].convex):
             tolerance = max(tolerance, WANDERING_ERRORS * math.sqrt(right * (1 - right) / rows))
     return tolerance
 
 
-def _excused(path: str, old: Any, new: Any, rebuilt: Summary) -> bool:
+def _excused(path: str, old: Any, new: Any, rebuilt: AnySummary) -> bool:
     if path.split(".")[0] not in FROM_THE_FITS:
         return False
     allowance = next((COMPARED[p] for p in COMPARED if fnmatchcase(path, p)), None)
@@ -86,10 +96,14 @@ def _excused(path: str, old: Any, new: Any, rebuilt: Summary) -> bool:
     if not (isinstance(old, float) and isinstance(new, float)):
         return False
     allowed = max(allowance.times * _score_tolerance(rebuilt, path), allowance.at_least)
+    if allowance.in_unit and isinstance(rebuilt, NumberSummary):
+        allowed *= rebuilt.findings.deviation
     return math.isclose(old, new, abs_tol=allowed)
 
 
-def compare_summaries(committed: Summary, rebuilt: Summary, exact: bool) -> Iterator[Difference]:
+def compare_summaries(
+    committed: AnySummary, rebuilt: AnySummary, exact: bool
+) -> Iterator[Difference]:
     before, after = facts(committed), facts(rebuilt)
     for path in before | after:
         old, new = before.get(path, ABSENT), after.get(path, ABSENT)
@@ -97,7 +111,7 @@ def compare_summaries(committed: Summary, rebuilt: Summary, exact: bool) -> Iter
             yield Difference(path, json.dumps(old), json.dumps(new))
 
 
-def figure_tolerance(name: str, committed: Summary, rebuilt: Summary, exact: bool) -> float:
+def figure_tolerance(name: str, committed: AnySummary, rebuilt: AnySummary, exact: bool) -> float:
     if exact:
         return FIGURE / 10
     views = [*committed.maps.map.values(), *rebuilt.maps.map.values()]

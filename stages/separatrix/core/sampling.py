@@ -4,6 +4,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+STRATA = 5
+
+
+def is_numeric(y: np.ndarray) -> bool:
+    """Whether a target holds numbers to predict. Classes are integers."""
+    return y.dtype.kind == "f"
+
+
+def strata(y: np.ndarray) -> np.ndarray:
+    """The classes; or for numbers, the fifth that each lies in, with equal values in one."""
+    if not is_numeric(y):
+        return y
+    edges = np.quantile(y, np.arange(1, STRATA) / STRATA, method="lower")
+    # A commonest value at the top would otherwise take all the rest into its stratum.
+    edges = np.minimum(edges, y[y < y.max()].max(initial=y.min()))
+    return np.asarray(np.unique(np.searchsorted(edges, y), return_inverse=True)[1])
+
 
 class Deal(NamedTuple):
     """For each row, where its group lies once the groups are shuffled within their classes."""
@@ -22,6 +39,7 @@ def by_appearance(y: np.ndarray, classes: int) -> np.ndarray:
 def deal(y: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator) -> Deal:
     """Without `groups`, each row is a group."""
     groups = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    y = strata(y)
     y = by_appearance(y, y.max() + 1)[y]
     return deal_in_order(y, groups, rng.permutation(groups.max() + 1))
 
@@ -50,5 +68,6 @@ def sample(y: np.ndarray, size: int, rng: np.random.Generator, at_least: int = 1
     """About `size` row numbers, in order, with the classes in proportion and none lost."""
     if len(y) <= size:
         return np.arange(len(y))
+    y = strata(y)
     through = deal(y, None, rng).through
     return np.flatnonzero(through < np.maximum(size / len(y), at_least / np.bincount(y)[y]))

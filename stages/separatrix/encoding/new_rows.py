@@ -12,7 +12,9 @@ from separatrix.encoding import measures, times
 from separatrix.encoding.alignment import aligned
 from separatrix.encoding.columns import Column, as_words, checked, within
 from separatrix.encoding.encode import Encoded, encode
+from separatrix.encoding.labels import places_among_classes
 from separatrix.encoding.notes import on_unseen
+from separatrix.encoding.target import refuse_text
 from separatrix.encoding.text_inputs import text_inputs
 from separatrix.reading import cells
 from separatrix.reading.blanking import blanked
@@ -25,6 +27,7 @@ from separatrix.reading.source import Reading
 from separatrix.reading.spellings import truth
 from separatrix.reading.table import Table
 from separatrix.records import notes
+from separatrix.records.dataset import Schema
 from separatrix.records.notes import Note
 from separatrix.records.recipe import Dialect, Recipe
 
@@ -114,6 +117,15 @@ class NewRows:
                 name, kind, checked(values, column, table.first_row), [], stray, form=form
             )
 
+    def target(self, column: Any) -> np.ndarray:
+        """The label's cells, if it is a number."""
+        name = self._recipe.label
+        self._dialects[name] = evidence([column])
+        with within(name):
+            values, stray = self._numbers(name, column)
+        refuse_text(name, column, stray)
+        return checked(values, column)
+
     def batches(self, tables: Iterable[Table]) -> Iterator[tuple[Table, Encoded]]:
         """Rows as read and as encoded, a bounded number at a time however large the tables are."""
         size = BATCH_CELLS // max(self._recipe.width, MAX_CLASSES)
@@ -175,14 +187,25 @@ class NewRows:
 class Whole(NamedTuple):
     table: Table
     encoded: Encoded
+    y: np.ndarray
+    labelled: np.ndarray  # the numbers of the rows for which `y` counts
     notes: list[Note]
 
 
-def read_whole(recipe: Recipe, path: Path, dtype: type = np.float64) -> Whole:
+def read_whole(schema: Schema, path: Path, dtype: type = np.float64) -> Whole:
     """A file to score on, within the limits of a training table."""
+    recipe = schema.recipe
     table = aligned(recipe, read_table(path, reading_like(recipe, limited=True)))
     table = blanked(table, recipe.missing)
     enforce_shape(table.rows, recipe.width, "encoded ")
     encoder = NewRows(recipe, dtype)
     encoded = encoder.encode(table)
-    return Whole(table, encoded, [*table.notes, *encoder.notes()])
+    if recipe.label not in table.columns:
+        y, known = np.zeros(table.rows, np.int32), np.zeros(table.rows, bool)
+    elif schema.classes:
+        y = places_among_classes(recipe.label, table.columns[recipe.label], schema.classes)
+        known = y >= 0
+    else:
+        y = encoder.target(table.columns[recipe.label])
+        known = ~np.isnan(y)
+    return Whole(table, encoded, y, np.flatnonzero(known), [*table.notes, *encoder.notes()])

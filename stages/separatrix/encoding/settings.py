@@ -66,6 +66,14 @@ class DataSettings(Section, frozen=True):
             "column name or 0-based position; null looks for label, class, target or y",
         ),
     ] = None
+    task: Annotated[
+        str,
+        About(
+            one_of("auto", "classification", "regression"),
+            "classification or regression; auto: a label with many ordered values is a number",
+            upgraded="classification",
+        ),
+    ] = "auto"
     test: Annotated[
         str, About(PATH, "a separate test table; the placeholder means: split data.path")
     ] = NO_TEST_FILE

@@ -14,6 +14,7 @@ from separatrix.encoding import hashing
 from separatrix.encoding.columns import Column
 from separatrix.encoding.selection import Candidate, unfit
 from separatrix.encoding.settings import DataSettings, SplitSettings
+from separatrix.encoding.target import Target
 from separatrix.encoding.ties import NAMING, Ties, find_ties
 from separatrix.reading.table import Table
 from separatrix.records.dataset import SplitBy
@@ -21,12 +22,6 @@ from separatrix.records.dataset import SplitBy
 LAST = np.iinfo(np.uint64).max
 JUDGED_ROWS = 50_000  # enough to tell an identifier before the split
 DATES_CHECKED = 2  # each costs every model one more fit
-
-
-class Labels(NamedTuple):
-    classes: list[str]
-    y: np.ndarray  # for every row: a place in `classes`, or −1
-    rows: np.ndarray  # those with a label
 
 
 class Splitter(NamedTuple):
@@ -43,6 +38,10 @@ class Split(NamedTuple):
     ties: Ties
     identifiers: list[str]
     times: dict[str, np.ndarray]
+
+    def side(self, chosen: np.ndarray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """The groups and times of some of the rows."""
+        return self.ties.groups[chosen], {name: each[chosen] for name, each in self.times.items()}
 
 
 def _times(column: Column, rows: np.ndarray) -> np.ndarray:
@@ -116,9 +115,9 @@ def _dates(columns: list[Column], rows: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def split_rows(
-    candidates: list[Candidate], labels: Labels, splitter: Splitter, data: DataSettings
+    candidates: list[Candidate], target: Target, splitter: Splitter, data: DataSettings
 ) -> Split:
-    rows, y = labels.rows, labels.y[labels.rows]
+    rows, (_, y) = target.rows, target.bands(target.rows)
     columns = {each.column.name: each.column for each in candidates}
     every = len(rows) // JUDGED_ROWS + 1
     reasons = unfit(candidates, data, rows[::every], y[::every])
@@ -128,5 +127,7 @@ def split_rows(
     if named and splitter.by == "time":
         times = _times(named, rows)
         return Split(_latest(times, splitter.fraction), ties, identifiers, {named.name: times})
-    held = _by_hash(ties, y, labels.classes, splitter.fraction, splitter.seed)
+    # A number's fifths would move with every added row, so its rows are all of one class here.
+    y = y if target.classes else np.zeros_like(y)
+    held = _by_hash(ties, y, target.classes or [""], splitter.fraction, splitter.seed)
     return Split(held, ties, identifiers, _dates(list(columns.values()), rows))

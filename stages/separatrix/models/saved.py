@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from separatrix.core.errors import InputError
-from separatrix.models.common.classifier import Stored
+from separatrix.models.common.trained import Stored
 from separatrix.records import store
 
 Wanted = TypeVar("Wanted", bound=Stored[Any])

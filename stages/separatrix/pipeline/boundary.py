@@ -14,19 +14,21 @@ from separatrix.assess.one_class import fit_familiarity
 from separatrix.assess.settings import DecisionSettings, VerdictSettings
 from separatrix.boundary.maps import make_maps
 from separatrix.boundary.settings import BoundarySettings
+from separatrix.core.errors import InputError
 from separatrix.core.files import replacing
 from separatrix.core.progress import progress
 from separatrix.core.settings import Common, Params
 from separatrix.encoding.settings import DataSettings
 from separatrix.models.catalogue import MODELS
-from separatrix.models.common.classifier import Trained
+from separatrix.models.common.trained import Trained
 from separatrix.models.saved import load_model
 from separatrix.records import store
 from separatrix.records.dataset import Dataset
-from separatrix.records.findings import Advice, Assessment
+from separatrix.records.findings import Advice, Assessment, ClassFindings
 from separatrix.records.maps import Maps
 from separatrix.records.training import Reference
 from separatrix.render import predictions
+from separatrix.tasks.regression import Regression
 
 WRITTEN_ROWS = 10_000
 
@@ -38,8 +40,14 @@ class Mapped(NamedTuple):
     judged: Judged
 
 
-def _with_costs(trained: Trained[Any], costs: list[float], dataset: Dataset) -> Trained[Any]:
-    task = trained.task.with_costs(costs)
+def _with_costs(
+    trained: Trained[Any], given: Mapping[Any, float], dataset: Dataset
+) -> Trained[Any]:
+    if isinstance(trained.task, Regression):
+        raise InputError(
+            "decision.costs is for classes, but the label is a number. Set it to null."
+        )
+    task = trained.task.with_costs(costs_by_class(given, dataset.classes))
     model = replace(trained.model, decision=task.decision(dataset.train.y))
     return replace(trained, task=task, model=model)
 
@@ -53,20 +61,20 @@ def judge_and_map(
     verdict, boundary = params.read(VerdictSettings), params.read(BoundarySettings)
     seed = params.read(Common).seed
     if given := params.read(DecisionSettings).costs:
-        costs = costs_by_class(given, dataset.classes)
-        trained = {name: _with_costs(each, costs, dataset) for name, each in trained.items()}
+        trained = {name: _with_costs(each, given, dataset) for name, each in trained.items()}
     with progress("scoring"):
         judged = judge_models(dataset, trained, reference.trees, verdict, seed)
         familiarity = fit_familiarity(dataset.train.x, dataset.features, seed)
     with progress("mapping"):
         maps = make_maps(dataset, trained, judged, familiarity, boundary, seed)
+    of_classes = judged.findings if isinstance(judged.findings, ClassFindings) else None
     advice = Advice(
         dataset.schema.fingerprint,
         judged.findings.verdict.recommended,
         best=judged.findings.verdict.best,
-        costs=judged.findings.costs,
+        costs=of_classes.costs if of_classes else None,
         stamps={name: each.stamp for name, each in trained.items()},
-        decisions=judged.findings.decisions,
+        decisions=of_classes.decisions if of_classes else {},
         params={
             key: text for key, text in params.written().items() if not key.startswith("boundary.")
         },
@@ -80,18 +88,19 @@ def _write_test_predictions(dataset: Dataset, judged: Judged) -> None:
     """Enough to recount every score, in the file's order."""
     test, classes = dataset.scored, predictions.text_cells(dataset.classes)
     header = ["row", "group", "actual"]
-    for name in judged.predicted:
-        header += [f"{name}_prediction", *(f"{name}_p_{label}" for label in dataset.classes)]
+    for name, tested in judged.tested.items():
+        header += [f"{name}_{column}" for column in ("prediction", *tested.details)]
     groups = np.unique(test.groups, return_inverse=True)[1] + 1
+    answer_cells = classes.take if dataset.classes else predictions.number_cells
     with replacing(store.TEST_PREDICTIONS) as file:
         file.write(predictions.header_line(header))
         for start in range(0, len(test.y), WRITTEN_ROWS):
             rows = slice(start, start + WRITTEN_ROWS)
             columns = [*map(predictions.number_cells, (test.row[rows], groups[rows]))]
-            columns.append(classes.take(test.y[rows]))
-            for name, predicted in judged.predicted.items():
-                columns.append(classes.take(predicted[rows]))
-                columns += map(predictions.number_cells, judged.probabilities[name][rows].T)
+            columns.append(answer_cells(test.y[rows]))
+            for tested in judged.tested.values():
+                columns.append(answer_cells(tested.predicted[rows]))
+                columns += (predictions.number_cells(c[rows]) for c in tested.details.values())
             file.write(predictions.lines(columns))
 
 

@@ -8,14 +8,13 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from separatrix.core.errors import InputError, listing, quoted
+from separatrix.core.errors import InputError, quoted
 from separatrix.core.files import sha256
 from separatrix.core.settings import Common
 from separatrix.core.threads import in_threads
 from separatrix.encoding import new_rows, notes
 from separatrix.encoding.columns import Column
 from separatrix.encoding.encode import Encoded, encode, fit_features
-from separatrix.encoding.labels import find_classes, match_classes
 from separatrix.encoding.selection import (
     Selection,
     given_dialect,
@@ -23,13 +22,14 @@ from separatrix.encoding.selection import (
     select_columns,
 )
 from separatrix.encoding.settings import NO_TEST_FILE, DataSettings, SplitSettings
-from separatrix.encoding.split import Labels, split_rows, splitter_for
+from separatrix.encoding.split import split_rows, splitter_for
+from separatrix.encoding.target import read_target, require_variety, wild
 from separatrix.encoding.text_fit import Training, fit_texts
 from separatrix.encoding.ties import copies_among, groups_in
 from separatrix.reading import cells
 from separatrix.reading.blanking import blanked
 from separatrix.reading.limits import enforce_shape
-from separatrix.reading.read import LABEL_NAMES, about, find_label, read_table
+from separatrix.reading.read import LABEL_NAMES, about, read_table
 from separatrix.reading.source import Reading
 from separatrix.reading.table import Table
 from separatrix.records.dataset import Dataset, FileStamp, Part, Schema, TableFacts
@@ -40,6 +40,7 @@ from separatrix.records.notes import (
     Note,
     NothingHeldOut,
     Unscaled,
+    WildTargets,
 )
 from separatrix.records.recipe import Recipe
 from separatrix.render.notes import REASONS
@@ -62,22 +63,13 @@ def _stamp(path: Path) -> FileStamp:
     return FileStamp(path.name, sha256(path), path.stat().st_size)
 
 
-def _unlabelled_rows(table: Table, y: np.ndarray) -> int:
+def _unlabelled_rows(table: Table, labelled: np.ndarray) -> int:
     """Wholly blank rows do not count."""
-    unlabelled = blank = np.flatnonzero(y < 0)
+    unlabelled = blank = np.delete(np.arange(table.rows), labelled)
     for column in table.columns.values():
         if len(blank):
             blank = blank[cells.array(cells.text(column.take(blank))) == ""]
     return len(unlabelled) - len(blank)
-
-
-def _require_two_classes(classes: list[str], y: np.ndarray) -> None:
-    present = [classes[c] for c in np.flatnonzero(np.bincount(y))]
-    if len(present) < 2:
-        raise InputError(
-            f"the split leaves only {listing(present) or 'no rows'} to train on. "
-            "Lower split.test_fraction, or split by another column."
-        )
 
 
 def _require_a_column(selection: Selection, label: str) -> None:
@@ -104,7 +96,7 @@ def _part(
         x[block] = encoded.x.T[:, rows[block]].T
 
     in_threads(copy, range(0, len(rows), COPIED_ROWS))
-    return Part(x, y[rows].astype(np.int32), (rows + 1).astype(np.int32), groups, times)
+    return Part(x, y[rows], (rows + 1).astype(np.int32), groups, times)
 
 
 def _schema(recipe: Recipe, classes: list[str], file: FileStamp, train: np.ndarray) -> Schema:
@@ -119,10 +111,12 @@ def fit_recipe(
     columns: dict[str, Column],
     rows: np.ndarray,
     classes: list[str],
+    target: Column | None = None,
 ) -> Recipe:
     fitted = in_threads(
         lambda column: fit_features(column, rows, data.scale, classes), columns.values()
     )
+    read = [*columns.values(), *filter(None, [target])]
     encodings = [note.encoding for note in table.notes if isinstance(note, Decoded)]
     return Recipe(
         features=[feature for column in fitted for feature in column.features],
@@ -130,8 +124,9 @@ def fit_recipe(
         named=table.named,
         label=label,
         given=given_dialect(data),
-        dialects={name: column.dialect for name, column in columns.items()},
-        forms={name: column.form for name, column in zip(columns, fitted, strict=True)},
+        dialects={column.name: column.dialect for column in read},
+        forms={column.name: column.form for column in read}
+        | {name: column.form for name, column in zip(columns, fitted, strict=True)},
         missing=data.missing_marks,
         code_page=next((name for name in encodings if not name.startswith("utf")), None),
         sheet=data.sheet if isinstance(data.sheet, str) else None,
@@ -142,29 +137,31 @@ def _split_and_encode(
     table: Table, file: FileStamp, data: DataSettings, split: SplitSettings, common: Common
 ) -> Dataset:
     table.columns.update(blanked(table, data.missing_marks).columns)
-    label = find_label(table, data.label)
-    classes, y, on_labels = find_classes(label, table.columns[label], data.missing == "auto")
-    rows = np.flatnonzero(y >= 0)
-    said = [*table.notes, *on_labels, *notes.on_unlabelled(_unlabelled_rows(table, y))]
+    target = read_target(table, data)
+    label, y, rows = target.name, target.y, target.rows
+    said = [*table.notes, *target.notes, *notes.on_unlabelled(_unlabelled_rows(table, rows))]
 
     splitter = splitter_for(table, split, label, common.seed)
     candidates = read_candidates(table, data, label, splitter.column, rows)
-    held, ties, identifiers, times = split_rows(
-        candidates, Labels(classes, y, rows), splitter, data
-    )
-    train, times = rows[~held], {name: values[~held] for name, values in times.items()}
-    _require_two_classes(classes, y[train])
+    sides = split_rows(candidates, target, splitter, data)
+    held = sides.held
+    require_variety(target, rows[~held])
+    far = wild(target, rows[~held])[rows]
+    if far.any():
+        said.append(WildTargets((rows[far & ~held] + 1).tolist(), (rows[far & held] + 1).tolist()))
+    train, (groups, times) = rows[~held & ~far], sides.side(~held & ~far)
 
-    selection = select_columns(candidates, data, identifiers, train, y[train])
+    classes, bands = target.bands(train)
+    selection = select_columns(candidates, data, sides.identifiers, train, bands)
     _require_a_column(selection, label)
     columns = selection.columns
     order = next(iter(times.values())) if splitter.by == "time" else None
-    training_rows = Training(train, y[train], classes, ties.groups[~held], order, common.seed)
+    training_rows = Training(train, bands, classes, groups, order, common.seed)
     texts = fit_texts(columns, training_rows)
     columns |= {text.column.name: text.column for text in texts}
-    recipe = fit_recipe(table, data, label, columns, train, classes)
+    recipe = fit_recipe(table, data, label, columns, train, classes, target.column)
     recipe = msgspec.structs.replace(
-        recipe, texts=[text.scorer for text in texts], tying=ties.columns
+        recipe, texts=[text.scorer for text in texts], tying=sides.ties.columns
     )
     enforce_shape(len(y), recipe.width, "encoded ")
     pa.default_memory_pool().release_unused()
@@ -173,23 +170,27 @@ def _split_and_encode(
 
     said += notes.on_columns(selection.left_out, recipe)
     said += [note for text in texts for note in text.words]
-    said += notes.on_giveaways(columns, train, y[train])
+    said += notes.on_giveaways(columns, train, bands)
     said += notes.on_spellings(columns, train)
     said += notes.on_cells(recipe, encoded, rows)
     if splitter.by != "time":
-        said += notes.on_ties(ties)
-    training = _part(encoded, y, train, ties.groups[~held], times)
-    testing = _part(encoded, y, rows[held], ties.groups[held], {}) if held.any() else None
+        said += notes.on_ties(sides.ties)
+    training = _part(encoded, y, train, groups, times)
+    testing = _part(encoded, y, rows[held], *sides.side(held)) if held.any() else None
     facts = TableFacts(file, None, len(train), int(held.sum()), splitter.by, splitter.column, said)
-    return Dataset(_schema(recipe, classes, file, train), facts, training, testing)
+    return Dataset(_schema(recipe, target.classes, file, train), facts, training, testing)
 
 
 def _with_test_file(dataset: Dataset, path: Path) -> Dataset:
     recipe = dataset.schema.recipe
-    table, encoded, said = new_rows.read_whole(recipe, path, dataset.train.x.dtype.type)
-    label = table.resolve(recipe.label, "data.label")
-    y = match_classes(label, table.columns[label], dataset.classes)
-    rows = np.flatnonzero(y >= 0)
+    table, encoded, y, rows, said = new_rows.read_whole(
+        dataset.schema, path, dataset.train.x.dtype.type
+    )
+    if not len(rows):
+        label = table.resolve(recipe.label, "data.label")
+        raise InputError(
+            f"column {label!r} holds no labels. To label new rows use `separatrix predict`."
+        )
     said += notes.on_unlabelled(table.rows - len(rows))
     all_notes = [*dataset.facts.notes, *map(InTestFile, said)]
     copies = copies_among(np.concatenate([dataset.train.x, encoded.x[rows]]), recipe.features)
@@ -208,7 +209,8 @@ def _with_test_file(dataset: Dataset, path: Path) -> Dataset:
 
 def _with_closing_notes(dataset: Dataset, data: DataSettings) -> Dataset:
     said: list[Note] = list(dataset.facts.notes)
-    said += notes.on_classes(dataset.classes, dataset.train, dataset.test)
+    if dataset.classes:
+        said += notes.on_classes(dataset.classes, dataset.train, dataset.test)
     if not dataset.test:
         said.append(NothingHeldOut())
     if data.scale == "none":

@@ -42,7 +42,8 @@ def make_report(
     maps: Maps,
     params: Params,
 ) -> Report:
-    results = Results(table, histories, assessment, maps, params.read(ReportSettings))
+    findings, proof = assessment.findings, assessment.proof
+    results = Results(table, histories, findings, proof, maps, params.read(ReportSettings))
     return render_report(results, _settings(params, table.facts))
 
 

@@ -7,23 +7,20 @@ import msgspec
 import numpy as np
 
 from separatrix.core.progress import progress
-from separatrix.core.sampling import by_appearance, sample
-from separatrix.models.common.classifier import Classifier, Trained
-from separatrix.models.common.family import TEXTBOOK_SOLVERS, Family, Rows
+from separatrix.core.sampling import sample
+from separatrix.models.common.family import Family
 from separatrix.models.common.scorer import Scorer
+from separatrix.models.common.trained import Trained
+from separatrix.pipeline.goals import goal_for
 from separatrix.records import store
 from separatrix.records.dataset import TrainingTable
-from separatrix.records.training import Folds, Forward, OutOfFold, Search, measure_for
+from separatrix.records.training import Folds, Forward, OutOfFold, Search
 from separatrix.search.folds import latest_rows, make_folds
-from separatrix.search.measures import Measure
 from separatrix.search.race import SAMPLE, Candidate, Race
 from separatrix.search.rescaling import Rescaling
 from separatrix.search.runner import runner
 from separatrix.search.settings import SearchSettings
 from separatrix.search.trials import Job, landmark_rows
-from separatrix.tasks.calibration import Calibration
-from separatrix.tasks.classification import Classification
-from separatrix.tasks.decision import Decision
 
 SAMPLE_FROM_ROWS = 4000
 
@@ -91,27 +88,14 @@ def _forward(race: Race, best: Candidate, table: TrainingTable, folds: Folds) ->
     ]
 
 
-def _textbook_decision(calibration: Calibration) -> Decision:
-    """Undoes the intercepts, so that the method predicts as it does in the book."""
-    return Decision(np.exp(-np.array(calibration.intercepts)).tolist())
-
-
 def train(
     family: Family, table: TrainingTable, settings: SearchSettings, seed: int
 ) -> Trained[Any]:
-    classes = len(table.classes)
-    task = Classification.for_labels(
-        table.train.y, classes, settings.metric, settings.class_weight, family.traits.hinge
-    )
-    measure = Measure(measure_for(settings.metric), task)
-    # Numbered by first appearance, classes train the same whatever they are called.
-    order = by_appearance(table.train.y, classes)
-    y = order[table.train.y]
-    rows = Rows(table.train.x, y, task.training_weights(y), classes)
-
+    goal = goal_for(family, table, settings)
+    rows, measure = goal.rows, goal.measure
     rng = np.random.default_rng([seed, 1])
     folds = make_folds(table.train, table.facts.split_by, settings, rng)
-    searched = rows.take(folds.rows) if len(folds.rows) < len(y) else rows
+    searched = rows.take(folds.rows) if len(folds.rows) < len(rows.y) else rows
     masks = _masks(folds, searched.y, family.traits.sampled, rng)
     with progress(f"{family.name} search", "fits") as count, runner(searched, count) as run:
         race = Race(family, searched.y, *masks, measure, run)
@@ -119,17 +103,15 @@ def train(
         forward = _forward(race, best, table, folds)
     # Forward folds never train on the latest rows, and those of a sample miss most rows.
     even = searched is rows and table.facts.split_by != "time"
-    with progress(f"{family.name} fit on {len(y):,} rows"), np.errstate(all="ignore"):
+    with progress(f"{family.name} fit on {len(rows.y):,} rows"), np.errstate(all="ignore"):
         fit = family.final(rows, best.choice, race.fold_fits(best, even))
 
     rescaling = _rescaling(best, folds, searched.x, fit.scorer)
-    out_of_fold = _out_of_fold(race, best, folds, order, forward, rescaling)
-    calibration = task.calibration(out_of_fold.chosen, folds, table.train.y)
-    textbook = family.solver in TEXTBOOK_SOLVERS
-    decision = _textbook_decision(calibration) if textbook else task.decision(table.train.y)
+    out_of_fold = _out_of_fold(race, best, folds, goal.order, forward, rescaling)
+    model = goal.model(fit.scorer, out_of_fold, table.train)
     search = Search(
         solver=family.solver,
-        metric=settings.metric,
+        metric=goal.metric,
         choice=best.choice,
         score=measure.shown(race.score(best, range(len(folds.held)))),
         status=str(fit.status),
@@ -139,10 +121,10 @@ def train(
     )
     return Trained(
         fingerprint=table.schema.fingerprint,
-        stamp=hashlib.sha256(msgspec.json.encode([search, calibration, decision])).hexdigest()[:16],
-        model=Classifier(fit.scorer, order.tolist(), calibration, decision),
+        stamp=hashlib.sha256(msgspec.json.encode([search, model.calibration])).hexdigest()[:16],
+        model=model,
         overstates_rare=False,
-        task=task,
+        task=goal.task,
         search=search,
         out_of_fold=out_of_fold,
         curve=fit.curve,

@@ -16,7 +16,7 @@ class Part(Record, frozen=True):
     """The training rows, or the test rows."""
 
     x: np.ndarray  # rows × inputs
-    y: np.ndarray  # places in `Schema.classes`
+    y: np.ndarray  # places in `Schema.classes`; or as floats, the numbers to predict
     row: np.ndarray  # 1-based numbers among the file's data rows
     groups: np.ndarray  # rows with the same number are not independent evidence
     times: dict[str, np.ndarray]  # by the column of `split.time`, or else by a few date columns
@@ -30,7 +30,7 @@ class Schema(Record, frozen=True):
     """What the models' inputs and outputs stand for."""
 
     recipe: Recipe
-    classes: list[str]
+    classes: list[str]  # none if the label is a number
     fingerprint: str  # models carry it, so that one is never used with other rows or encoding
 
 
@@ -48,6 +48,11 @@ class TableFacts(Record, frozen=True):
     split_by: SplitBy | None
     split_column: str | None
     notes: list[Note]
+
+    @property
+    def held_apart(self) -> bool:
+        """Whether the test rows can differ from the others. Those held out at random cannot."""
+        return self.test_file is not None or self.split_by == "time"
 
 
 class Described(Record, frozen=True):

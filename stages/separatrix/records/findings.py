@@ -95,6 +95,18 @@ class ScoreSheet(Record, frozen=True):
         return float((counts.sum(axis=1) - np.diag(counts)) @ costs)
 
 
+class ErrorSheet(Record, frozen=True):
+    """One way of predicting a number, on the test rows. Errors are in the target's own unit."""
+
+    mae: float
+    interval: Interval  # of the MAE
+    rmse: float
+    r2: float | None  # undefined if the rows all have one value
+    coverage: float | None  # by the prediction intervals, where there are any
+    width: float | None  # of the median one
+    confusion: list[list[int]]  # true ranges by predicted ranges
+
+
 class Guessing(Record, frozen=True):
     """Always answering with the test rows' largest class."""
 
@@ -219,11 +231,10 @@ class ClassShift(Record, frozen=True):
 
 
 class Yardstick(Record, frozen=True):
-    """Boosted trees on the same folds and test rows."""
+    """Boosted trees on the same folds."""
 
     score: float  # cross-validated
     lead: Comparison  # of the leading model over them
-    sheet: ScoreSheet
 
 
 class Cut(NamedTuple):
@@ -234,28 +245,44 @@ class Cut(NamedTuple):
     caught: int  # of those, the rows that are of that class
 
 
-class Findings(Record, frozen=True):
+class Findings(Kind, frozen=True):
+    """What is found under any task."""
+
     metric: str
-    decisions: dict[str, list[float]]  # each model's weights on the classes' probabilities
     straight: dict[str, bool]  # whether each model's boundaries are
-    watched: int | None  # of two classes, the rarer
     test_groups: int  # as many as the scored rows, unless some belong together
-    class_rows: list[int]  # in training
     folds: FoldFacts
     cross_validation: dict[str, CrossValidation]
     verdict: Verdict
-    scores: dict[str, ScoreSheet]
-    guessing: Guessing
-    paired_tests: list[PairedTest]
-    separability: Separability
-    importance: list[Importance]
+    importance: list[Importance]  # for a number, directions take class 1 to mean higher
     weights: list[InputWeights]
     later_rows: list[LaterRows]  # for the leading model
     moved_columns: list[str]  # between the training rows and a test file or later rows
-    class_shift: ClassShift | None
     reference: Yardstick | None
+
+
+class ClassFindings(Findings, frozen=True):
+    decisions: dict[str, list[float]]  # each model's weights on the classes' probabilities
+    watched: int | None  # of two classes, the rarer
+    class_rows: list[int]  # in training
+    scores: dict[str, ScoreSheet]
+    tree_scores: ScoreSheet | None
+    guessing: Guessing
+    paired_tests: list[PairedTest]
+    separability: Separability
+    class_shift: ClassShift | None
     costs: list[float] | None
     cuts: list[Cut]  # for the leading model, if a class is watched and the test rows have it
+
+
+class NumberFindings(Findings, frozen=True):
+    mean: float  # of the target in training
+    deviation: float
+    edges: list[float]  # between the ranges that maps colour and confusion counts go by
+    scores: dict[str, ErrorSheet]
+    tree_scores: ErrorSheet | None
+    guessing: ErrorSheet  # the mean
+    last_value: ErrorSheet | None  # under a split by time
 
 
 class Advice(Record, frozen=True):
@@ -275,5 +302,5 @@ class Advice(Record, frozen=True):
 
 class Assessment(Record, frozen=True):
     advice: Advice
-    findings: Findings
+    findings: ClassFindings | NumberFindings
     proof: Proof | None

@@ -69,7 +69,8 @@ class ShownRows(Record, frozen=True):
     number: np.ndarray  # in the file
     held: np.ndarray  # whether it is a test row
     predicted: dict[str, np.ndarray]
-    probability: dict[str, np.ndarray]  # of the predicted class
+    probability: dict[str, np.ndarray]  # of the predicted class; empty for a number
+    missed: dict[str, np.ndarray]  # masks: of another class, or outside the interval
     support: dict[str, np.ndarray]  # masks, for the models that have margins
 
     def first(self, count: int) -> "ShownRows":
@@ -83,6 +84,7 @@ class ShownRows(Record, frozen=True):
             self.held[:count],
             cut(self.predicted),
             cut(self.probability),
+            cut(self.missed),
             cut(self.support),
         )
 
@@ -92,12 +94,21 @@ class ShownRows(Record, frozen=True):
         return np.asarray(self.held | ~self.held.any())
 
     def wrong(self, model: str) -> np.ndarray:
-        return np.asarray(self.scored & (self.predicted[model] != self.y))
+        return np.asarray(self.scored & self.missed[model])
 
 
 class ReplayFrame(Record, frozen=True):
     step: int
     winner: np.ndarray
+
+
+class Trace(Record, frozen=True):
+    """A number's prediction at each pixel along the only column."""
+
+    predicted: np.ndarray
+    lower: np.ndarray
+    upper: np.ndarray
+    tube: list[np.ndarray]  # its two walls, for an SVM
 
 
 class Maps(Record, frozen=True):
@@ -109,6 +120,7 @@ class Maps(Record, frozen=True):
     judged_rows: int  # behind each view's fidelity
     disputed_rows: int  # of all the scored rows, those on which the models disagree
     replay: dict[str, list[ReplayFrame]]
+    traces: dict[str, Trace]
 
     @property
     def on_columns(self) -> dict[str, View]:

@@ -60,6 +60,7 @@ def _scorer(form: Facts, arrays: Arrays) -> Facts:
 def _model(facts: Facts, arrays: Arrays) -> Facts:
     classes = facts["form"]["classes"]
     model = {
+        "kind": "Classifier",
         "scorer": _scorer(facts["form"], arrays),
         "order": facts["order"],
         "calibration": {"scale": facts["sharpness"], "intercepts": [0.0] * classes},

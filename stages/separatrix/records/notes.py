@@ -211,6 +211,19 @@ class HoldsTrainingRows(Kind, frozen=True):
     where: Literal["support vectors", "novelty check"]
 
 
+class NumericLabel(Kind, frozen=True):
+    """Taken as a number to predict, where the settings did not say."""
+
+    column: str
+
+
+class WildTargets(Kind, frozen=True):
+    """Rows, by number, whose target lies far beyond all the others."""
+
+    left_out: list[int]  # of training
+    tested: list[int]
+
+
 class InTestFile(Kind, frozen=True):
     note: "Note"
 
@@ -253,5 +266,7 @@ Note = (
     | TableChanged
     | OverstatesRare
     | HoldsTrainingRows
+    | NumericLabel
+    | WildTargets
     | InTestFile
 )

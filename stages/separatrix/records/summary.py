@@ -6,9 +6,9 @@ It is committed as `reports/summary.json`, so that `separatrix check` compares f
 from typing import Any, NamedTuple
 
 from separatrix.records.dataset import TableFacts
-from separatrix.records.findings import Findings
+from separatrix.records.findings import ClassFindings, Findings, NumberFindings
 from separatrix.records.maps import ViewFacts
-from separatrix.records.record import Record
+from separatrix.records.record import Kind, Record
 from separatrix.records.training import Search
 
 
@@ -38,18 +38,16 @@ class Setting(Record, frozen=True):
     changed: bool  # from its default
 
 
-class Summary(Record, frozen=True):
+class Summary(Kind, frozen=True):
+    """What a report has under any task."""
+
     title: str | None
     label: str
-    classes: list[str]
     features: int
     table: TableFacts
     searches: dict[str, Search]
     losses: dict[str, list[LossPoint]]
     findings: Findings
-    meeting_rows: dict[
-        int, list[int]
-    ]  # for two classes, rows whose weighted averages are one point
     maps: MapFacts
     figures: list[str]
     settings: dict[str, Setting]
@@ -57,3 +55,19 @@ class Summary(Record, frozen=True):
     @property
     def total_rows(self) -> int:
         return self.table.train_rows + self.table.test_rows
+
+
+class ClassSummary(Summary, frozen=True):
+    findings: ClassFindings
+    classes: list[str]
+    # For two classes, rows whose weighted averages are one point.
+    meeting_rows: dict[int, list[int]]
+
+
+class NumberSummary(Summary, frozen=True):
+    findings: NumberFindings
+    traced: bool  # whether the maps are curves along the only column
+    map_errors: dict[str, float]  # in the target's unit
+
+
+AnySummary = ClassSummary | NumberSummary

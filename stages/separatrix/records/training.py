@@ -29,6 +29,7 @@ class FitFacts(Record, frozen=True):
     gap: float | None = None
     support_vectors: int | None = None
     rank: int | None = None  # of an approximated kernel
+    tube: float | None = None  # ε of a support vector regression
     networks: int | None = None  # whose scores are averaged
 
     def given(self) -> dict[str, float]:

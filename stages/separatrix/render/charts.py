@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator, PercentFormatter
 
 from separatrix.models.catalogue import MODELS
-from separatrix.records.findings import Findings, Importance
+from separatrix.records.findings import ClassFindings, Importance
 from separatrix.records.training import CountCurve, Curve, MistakeCurve, Search, Tried
 from separatrix.render.labels import inches, short, told_apart
 from separatrix.render.style import COLOURS, GREY, INK, marker, panel, washed
@@ -32,7 +32,7 @@ def chart(
     return figure, ax
 
 
-def accuracy(findings: Findings) -> Figure:
+def accuracy(findings: ClassFindings) -> Figure:
     figure, ax = chart("Accuracy, with 95% intervals", left=1.05, right=0.25, size=(2.95, 2.3))
     bars = [
         (MODELS[name].title, MODELS[name].colour, sheet.accuracy, sheet.interval)
@@ -56,7 +56,7 @@ def accuracy(findings: Findings) -> Figure:
     return figure
 
 
-def reliability(findings: Findings, classes: Sequence[str]) -> Figure:
+def reliability(findings: ClassFindings, classes: Sequence[str]) -> Figure:
     figure, ax = chart("Are the probabilities honest?")
     ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.7, linestyle="dashed")
     named = (
@@ -112,7 +112,8 @@ def confusion(counts: np.ndarray, classes: Sequence[str], title: str) -> Figure:
     return figure
 
 
-def curve(series: Curve, title: str) -> Figure:
+def curve(series: Curve, title: str, fit: str) -> Figure:
+    """`fit` names what the series has as its accuracy."""
     figure, ax = chart(title, right=0.62, size=(2.9, 2.3))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
     if isinstance(series, CountCurve):
@@ -134,7 +135,7 @@ def curve(series: Curve, title: str) -> Figure:
     ax.locator_params("x", integer=True, nbins=4)
     twin = ax.twinx()
     twin.plot(series.step, series.accuracy, color=COLOURS[5], marker=dots, linestyle="dashed")
-    twin.set_ylabel("training accuracy (dashed)", color=COLOURS[5])
+    twin.set_ylabel(f"training {fit} (dashed)", color=COLOURS[5])
     twin.set(ylim=(0, 1.03), yticks=[0, 0.5, 1])
     twin.spines[["top", "left"]].set_visible(False)
     return figure
@@ -162,7 +163,7 @@ def search(found: Search, title: str) -> Figure:
     along = next((key for key in ("C", "steps", "weight_decay") if key in found.choice), "degree")
     lines = _search_lines(scored, along)
     varied = len(lines) > 1
-    figure, ax = chart(title, right=1.15 if varied else 0.2, size=(2.35 if varied else 3.3, 2.3))
+    figure, ax = chart(title, right=1.4 if varied else 0.2, size=(2.35 if varied else 3.3, 2.3))
     for i, (name, members) in enumerate(lines.items()):
         points = sorted(
             (each.choice[along], each.score, each.fate == "finished") for each in members

@@ -4,11 +4,15 @@ from collections.abc import Iterator
 
 from separatrix.models.catalogue import MODELS
 from separatrix.records.findings import Yardstick
-from separatrix.records.summary import Summary
+from separatrix.records.summary import AnySummary, NumberSummary
 from separatrix.render.document import Block, Bullets, Heading, Paragraph
+from separatrix.render.terms import terms
 from separatrix.render.wording import metric_name, model_phrase, points
 
+SVM_OF_CLASSES = "keeps its boundary as far as it can from the nearest rows"
+SVM_OF_A_NUMBER = "lays the flattest tube that it can through the rows"
 METRICS = {
+    "r2": "the share of the label's variation that is explained",
     "accuracy": "the share of rows that are right",
     "balanced_accuracy": "the share that is right within each class, averaged so that each class "
     "counts equally",
@@ -16,7 +20,7 @@ METRICS = {
 }
 
 
-def _method(summary: Summary) -> str:
+def _method(summary: AnySummary) -> str:
     findings = summary.findings
     return (
         f"The models are compared by {metric_name(findings.metric)}: {METRICS[findings.metric]}. It was "
@@ -28,7 +32,7 @@ def _method(summary: Summary) -> str:
     )
 
 
-def _no_choice(summary: Summary) -> str:
+def _no_choice(summary: AnySummary) -> str:
     findings, best = summary.findings, summary.findings.verdict.best
     return (
         f"Guessing has a cross-validated {metric_name(findings.metric)} of "
@@ -42,7 +46,7 @@ def _gap(higher: float, lower: float) -> str:
     return f"{100 * (higher - lower):.1f} points"
 
 
-def _choice(summary: Summary, chosen: str) -> str:
+def _choice(summary: AnySummary, chosen: str) -> str:
     findings = summary.findings
     best, own = findings.verdict.best, findings.cross_validation[chosen].score
     text = (
@@ -55,7 +59,7 @@ def _choice(summary: Summary, chosen: str) -> str:
     return f"{text}. That is only {gap} under {MODELS[best].phrase}'s, and it is simpler."
 
 
-def _simpler(summary: Summary, chosen: str, simpler: str) -> str:
+def _simpler(summary: AnySummary, chosen: str, simpler: str) -> str:
     results, verdict = summary.findings.cross_validation, summary.findings.verdict
     own, other = results[chosen].score, results[simpler].score
     text = f"The simpler alternative is {model_phrase(summary.findings, simpler)}, at {other:.1%}"
@@ -64,12 +68,11 @@ def _simpler(summary: Summary, chosen: str, simpler: str) -> str:
     price = points(verdict.against[simpler]) if chosen == verdict.best else _gap(own, other)
     text += f": it gives up {price}"
     if own < 1:
-        what = "cost" if summary.findings.costs else "errors"
-        text += f", which adds {(own - other) / (1 - own):,.0%} to the {what}"
+        text += f", which adds {(own - other) / (1 - own):,.0%} to the {terms(summary).mistakes}"
     return f"{text}."
 
 
-def _against_trees(summary: Summary, trees: Yardstick) -> str:
+def _against_trees(summary: AnySummary, trees: Yardstick) -> str:
     lead = summary.findings.verdict.lead
     own, phrase = summary.findings.cross_validation[lead].score, MODELS[lead].phrase
     if f"{own:.1%}" == f"{trees.score:.1%}":
@@ -81,7 +84,7 @@ def _against_trees(summary: Summary, trees: Yardstick) -> str:
     )
 
 
-def _evidence(summary: Summary) -> Iterator[str]:
+def _evidence(summary: AnySummary) -> Iterator[str]:
     verdict = summary.findings.verdict
     if verdict.recommended is None:
         yield _no_choice(summary)
@@ -91,7 +94,7 @@ def _evidence(summary: Summary) -> Iterator[str]:
             yield _simpler(summary, verdict.recommended, verdict.simpler)
     if curve := verdict.curve:
         yield (
-            f"The best curved boundary, from {MODELS[curve.curved].phrase}, gains "
+            f"The best curved {terms(summary).shape}, from {MODELS[curve.curved].phrase}, gains "
             f"{points(curve.comparison)} over the best straight one, from "
             f"{MODELS[curve.straight].phrase}."
         )
@@ -99,12 +102,13 @@ def _evidence(summary: Summary) -> Iterator[str]:
         yield _against_trees(summary, trees)
 
 
-def comparison_section(summary: Summary) -> Iterator[Block]:
+def comparison_section(summary: AnySummary) -> Iterator[Block]:
     yield Heading("How the models were compared")
+    svm = SVM_OF_A_NUMBER if isinstance(summary, NumberSummary) else SVM_OF_CLASSES
     yield Paragraph(
         "A perceptron weighs the columns and adds them up. A neural network stacks layers of such "
-        "sums, which lets its boundary bend. A support vector machine (SVM) keeps its boundary as far "
-        "as it can from the nearest rows, and may bend it too."
+        f"sums, which lets its {terms(summary).shape} bend. A support vector machine (SVM) {svm}, "
+        "and may bend it too."
     )
     yield Paragraph(_method(summary))
     yield Bullets(list(_evidence(summary)))

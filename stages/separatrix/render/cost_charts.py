@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from separatrix.models.catalogue import MODELS
-from separatrix.records.findings import Findings
+from separatrix.records.findings import ClassFindings
 from separatrix.render.charts import chart
 from separatrix.render.costs import Tradeoff, amount
 from separatrix.render.style import GREY, INK
@@ -32,7 +32,7 @@ def _shares(ax: Any, across: str, up: str, by_chance: tuple[float, float]) -> Fi
     return figure
 
 
-def threshold_figures(findings: Findings) -> Iterator[tuple[str, Figure]]:
+def threshold_figures(findings: ClassFindings) -> Iterator[tuple[str, Figure]]:
     watched, lead = findings.watched, findings.verdict.lead
     if watched is None or not findings.cuts:
         return

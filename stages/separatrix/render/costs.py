@@ -7,8 +7,8 @@ import numpy as np
 
 from separatrix.core.errors import quoted
 from separatrix.models.catalogue import MODELS
-from separatrix.records.findings import Findings
-from separatrix.records.summary import Summary
+from separatrix.records.findings import ClassFindings
+from separatrix.records.summary import ClassSummary
 from separatrix.render.document import Block, Heading, Paragraph, Pictures
 from separatrix.render.wording import scored_on
 
@@ -27,7 +27,7 @@ class Tradeoff(NamedTuple):
     caught: np.ndarray
 
     @classmethod
-    def of(cls, findings: Findings) -> "Tradeoff":
+    def of(cls, findings: ClassFindings) -> "Tradeoff":
         return cls(*np.array(findings.cuts).T)
 
     def cost(self, miss: float, false_alarm: float) -> np.ndarray:
@@ -39,14 +39,14 @@ def amount(cost: float) -> str:
     return f"{cost:,.0f}" if cost >= 100 else f"{cost:.3g}"
 
 
-def cost_answer(summary: Summary) -> Iterator[Paragraph]:
+def cost_answer(summary: ClassSummary) -> Iterator[Paragraph]:
     findings, costs = summary.findings, summary.findings.costs
     if costs is None:
         return
     lead = findings.verdict.lead
     totals = {MODELS[name].phrase: sheet.cost(costs) for name, sheet in findings.scores.items()}
-    if findings.reference:
-        totals["boosted trees"] = findings.reference.sheet.cost(costs)
+    if findings.tree_scores:
+        totals["boosted trees"] = findings.tree_scores.cost(costs)
     own = totals.pop(MODELS[lead].phrase)
     at_stake = np.sum(findings.scores[lead].confusion, axis=1) * np.array(costs)
     constant = at_stake.sum() - at_stake
@@ -62,7 +62,7 @@ def cost_answer(summary: Summary) -> Iterator[Paragraph]:
     yield Paragraph(text, "What do its errors cost?")
 
 
-def threshold_section(summary: Summary) -> Iterator[Block]:
+def threshold_section(summary: ClassSummary) -> Iterator[Block]:
     findings = summary.findings
     if findings.watched is None or not findings.cuts:
         return

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from separatrix.core.errors import isolated, listing, quoted
+from separatrix.core.errors import listing, quoted
 from separatrix.models.catalogue import MODELS
 from separatrix.records.findings import Importance, InputWeights, Levels, Peak, Slope
-from separatrix.records.summary import Summary
+from separatrix.records.summary import AnySummary
+from separatrix.render.amounts import amount_of
 from separatrix.render.document import Block, Grid, Heading, Paragraph, Pictures
+from separatrix.render.terms import terms
 from separatrix.render.wording import UNDEFINED, metric_name, scored_on, signed_points
 
 NAMED = 3  # on the first screen
@@ -16,9 +18,8 @@ CHARTED = 12
 MINOR = 0.1  # of the first column's importance
 
 
-def _push(entry: Importance, classes: Sequence[str]) -> str:
+def _push(entry: Importance, names: Sequence[str]) -> str:
     """Empty for a column with no one direction."""
-    names = [quoted(name) for name in classes]
     high, low = ("later dates", "earlier") if entry.kind == "date" else ("higher values", "lower")
     match entry.direction:
         case Slope(toward, away):
@@ -31,7 +32,7 @@ def _push(entry: Importance, classes: Sequence[str]) -> str:
     return "by its words" if entry.kind == "text" else ""
 
 
-def drivers_answer(summary: Summary) -> Iterator[Paragraph]:
+def drivers_answer(summary: AnySummary) -> Iterator[Paragraph]:
     """Nothing if no model is any use: what it relies on would be noise."""
     findings, lead = summary.findings, "What drives it?"
     if findings.verdict.recommended is None:
@@ -45,31 +46,31 @@ def drivers_answer(summary: Summary) -> Iterator[Paragraph]:
         return
     sentences = [
         f"{opening} {quoted(entry.column)}: "
-        f"{_push(entry, summary.classes) or 'which way depends on the other columns'}."
+        f"{_push(entry, terms(summary).outcomes) or 'which way depends on the other columns'}."
         for opening, entry in zip(("Most of all", "Then", "Then"), clear[:NAMED], strict=False)
     ]
     yield Paragraph(" ".join(sentences), lead)
 
 
-def _weight_row(entry: InputWeights, classes: list[str]) -> list[str]:
+def _weight_row(entry: InputWeights, outcomes: list[str]) -> list[str]:
     weights = entry.by_class
-    if len(classes) == 2:
-        return [entry.input, f"{weights[1] - weights[0]:.3f}"]
+    if len(outcomes) == 2:
+        return [entry.input, amount_of(weights[1] - weights[0])]
     ends = np.argmax(weights), np.argmin(weights)
-    return [entry.input, *(f"{isolated(classes[c])} ({weights[c]:.2f})" for c in ends)]
+    return [entry.input, *(f"{outcomes[c]} ({weights[c]:.2f})" for c in ends)]
 
 
-def _importance_row(entry: Importance, classes: Sequence[str]) -> list[str]:
+def _importance_row(entry: Importance, outcomes: Sequence[str]) -> list[str]:
     return [
         entry.column,
         signed_points(entry.score_fall),
         f"{signed_points(min(entry.falls))} to {signed_points(max(entry.falls))}",
-        _push(entry, classes) or UNDEFINED,
+        _push(entry, outcomes) or UNDEFINED,
     ]
 
 
-def columns_section(summary: Summary) -> Iterator[Block]:
-    findings, classes = summary.findings, summary.classes
+def columns_section(summary: AnySummary) -> Iterator[Block]:
+    findings, outcomes = summary.findings, terms(summary).outcomes
     yield Heading("Which columns matter")
     yield Paragraph(
         f"Shuffling a column among the {scored_on(summary.table)} takes away what it knows. The bars "
@@ -82,13 +83,13 @@ def columns_section(summary: Summary) -> Iterator[Block]:
     yield Pictures({"importance": "The score lost when each column is shuffled"})
     yield Grid(
         ["Column", "Points lost", "Over the shuffles", "Direction"],
-        [_importance_row(entry, classes) for entry in findings.importance[:CHARTED]],
+        [_importance_row(entry, outcomes) for entry in findings.importance[:CHARTED]],
         numbers=False,
     )
-    two = len(classes) == 2
-    header = [f"Weight toward {isolated(classes[1])}"] if two else ["Most toward", "Most against"]
+    two = len(outcomes) == 2
+    header = [f"Weight toward {outcomes[1]}"] if two else ["Most toward", "Most against"]
     yield Grid(
         ["Input", *header],
-        [_weight_row(entry, classes) for entry in findings.weights],
+        [_weight_row(entry, outcomes) for entry in findings.weights],
         "The perceptron's largest weights, per unit of scaled input",
     )

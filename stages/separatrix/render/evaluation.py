@@ -8,17 +8,21 @@ import numpy as np
 
 from separatrix.core.errors import listing, quoted
 from separatrix.models.catalogue import MODELS
-from separatrix.records.evaluation import Evaluation, Scores
-from separatrix.records.findings import ScoreSheet
+from separatrix.records.evaluation import Evaluation, Scores, Sheet
+from separatrix.records.findings import ErrorSheet
+from separatrix.render.amounts import amount_of
 from separatrix.render.notes import COLUMNS_NAMED
 from separatrix.render.wording import interval, shown
 
 CHANGES = {"worse": "It has got worse", "better": "It does better here", None: "No clear change"}
-KEYS = ("accuracy", "balanced_accuracy", "roc_auc", "log_loss", "cost")
+CLASS_KEYS = ("accuracy", "balanced_accuracy", "roc_auc", "log_loss")
+NUMBER_KEYS = ("rmse", "mae", "r2", "coverage")
 
 
-def _figures(sheet: ScoreSheet, costs: list[float] | None) -> dict[str, Any]:
-    figures = {key: getattr(sheet, key) for key in KEYS if key != "cost"}
+def _figures(sheet: Sheet, costs: list[float] | None) -> dict[str, Any]:
+    if isinstance(sheet, ErrorSheet):
+        return {key: getattr(sheet, key) for key in NUMBER_KEYS} | {"mae_interval": sheet.interval}
+    figures = {key: getattr(sheet, key) for key in CLASS_KEYS}
     cost = sheet.cost(costs) if costs else None
     return figures | {"cost": cost, "accuracy_interval": sheet.interval}
 
@@ -31,33 +35,53 @@ def as_json(found: Evaluation) -> str:
         for name, each in found.scores.items()
     }
     content = {"rows": found.rows, "labelled_rows": found.labelled_rows, "model": found.lead}
-    content |= models.get(found.lead or "", dict.fromkeys(KEYS))
+    keys = (*CLASS_KEYS, "cost") if found.classes else NUMBER_KEYS
+    content |= models.get(found.lead or "", dict.fromkeys(keys))
     return json.dumps(content | {"drift": found.moved_columns, "models": models}, indent=2)
 
 
-def _row(title: str, sheet: ScoreSheet, costs: list[float] | None) -> list[str]:
+def _cells(sheet: Sheet, costs: list[float] | None) -> dict[str, str]:
+    """By their headers."""
     rows = int(np.sum(sheet.confusion))
-    cells = [title, f"{rows:,}", shown(sheet.accuracy), interval(sheet.interval)]
-    cells += [shown(sheet.balanced_accuracy), shown(sheet.roc_auc, ".3f"), f"{sheet.log_loss:.3f}"]
-    return [*cells, f"{sheet.cost(costs) / rows:,.3g}"] if costs else cells
+    if isinstance(sheet, ErrorSheet):
+        return {
+            "Rows": f"{rows:,}",
+            "MAE": amount_of(sheet.mae),
+            "95% interval": " to ".join(amount_of(end, sheet.mae) for end in sheet.interval),
+            "RMSE": amount_of(sheet.rmse),
+            "R²": shown(sheet.r2),
+            "Coverage": shown(sheet.coverage),
+        }
+    return {
+        "Rows": f"{rows:,}",
+        "Accuracy": shown(sheet.accuracy),
+        "95% interval": interval(sheet.interval),
+        "Balanced": shown(sheet.balanced_accuracy),
+        "ROC AUC": shown(sheet.roc_auc, ".3f"),
+        "Log loss": f"{sheet.log_loss:.3f}",
+    } | ({"Cost a row": f"{sheet.cost(costs) / rows:,.3g}"} if costs else {})
 
 
 def _table(found: Evaluation) -> Iterator[str]:
-    header = ["", "Rows", "Accuracy", "95% interval", "Balanced", "ROC AUC", "Log loss"]
-    rows = [[*header, "Cost a row"] if found.costs else header]
+    rows = []
     for name, each in found.scores.items():
-        rows.append(_row(MODELS[name].title, each.now, found.costs))
-        rows.append(_row("  in the report", each.reported, found.costs))
+        now, reported = _cells(each.now, found.costs), _cells(each.reported, found.costs)
+        rows += [[MODELS[name].title, *now.values()], ["  in the report", *reported.values()]]
+    rows.insert(0, ["", *now])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for first, *rest in rows:
         yield "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
 
 
+def _loss(sheet: Sheet) -> str:
+    return amount_of(sheet.mae) if isinstance(sheet, ErrorSheet) else f"{sheet.log_loss:.3f}"
+
+
 def _change(phrase: str, scores: Scores) -> str:
-    now, reported = scores.now, scores.reported
+    kind = "an average error" if isinstance(scores.now, ErrorSheet) else "a log loss"
     return (
-        f"{CHANGES[scores.change]}: {phrase} has a log loss of {now.log_loss:.3f} on these rows, "
-        f"against {reported.log_loss:.3f} in the report."
+        f"{CHANGES[scores.change]}: {phrase} has {kind} of {_loss(scores.now)} on these rows, "
+        f"against {_loss(scores.reported)} in the report."
     )
 
 

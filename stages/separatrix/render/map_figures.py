@@ -1,7 +1,7 @@
 """The report's map panels."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -32,13 +32,20 @@ TIGHT_LEGEND: dict[str, Any] = {
 Legend = Mapping[str, Any]  # handles by label
 
 
+class MapFigure(NamedTuple):
+    name: str
+    figure: Figure
+    view: View
+    model: str  # whose errors it marks
+
+
 def _columns(legend: Legend) -> int:
     if sum(width(label) + 4 for label in legend) <= LEGEND_WIDTH:
         return len(legend)
     return int(np.clip(LEGEND_WIDTH // (max(map(width, legend)) + 4), 1, 9))
 
 
-def _panel(
+def map_panel(
     sheet: Sheet, title: str, legends: Sequence[Legend], notes: Sequence[str]
 ) -> tuple[Figure, Any]:
     """Axes with each legend and then each note below."""
@@ -69,7 +76,7 @@ def model_map(
     sheet: Sheet, title: str, marks: Mapping[str, np.ndarray], margins: bool = False, note: str = ""
 ) -> Figure:
     legends = [map_rows.class_legend(sheet), map_rows.key_legend(sheet, marks, margins)]
-    figure, ax = _panel(sheet, title, legends, [note, map_regions.absent_line(sheet)])
+    figure, ax = map_panel(sheet, title, legends, [note, map_regions.absent_line(sheet)])
     map_regions.regions(ax, sheet, margins)
     map_rows.rows(ax, sheet, marks)
     map_frame.frame(ax, sheet)
@@ -102,10 +109,8 @@ def disagreement(
     }
     marks = {"disputed row": disputed}
     legends = [legend | map_rows.mark_legend(marks)]
-    figure, ax = _panel(sheet, "Where the models disagree", legends, [note])
-    ax.imshow(
-        colours[state], origin="lower", extent=sheet.extent, aspect="auto", interpolation="nearest"
-    )
+    figure, ax = map_panel(sheet, "Where the models disagree", legends, [note])
+    map_regions.paint(ax, sheet, colours[state])
     ax.add_line(Line2D(*sheet.points.T, linestyle="none", marker=".", markersize=1.5, color=INK))
     map_rows.draw_marks(ax, sheet, marks, 1)
     map_frame.frame(ax, sheet)
@@ -147,14 +152,14 @@ def proof(sheet: Sheet, features: list[Feature], found: Proof) -> Figure:
     legends = [map_rows.class_legend(sheet)]
     if isinstance(found, SeparatingPlanes):
         notes = ["Every training row is on its own side"]
-        figure, ax = _panel(sheet, "Proof: a line for each pair of classes", legends, notes)
+        figure, ax = map_panel(sheet, "Proof: a line for each pair of classes", legends, notes)
         _separating_lines(ax, sheet, features, found)
     else:
         notes = [
             "The star averages the joined rows of either class,",
             "and no line has it on both sides.",
         ]
-        figure, ax = _panel(sheet, "Proof: a point among both classes", legends, notes)
+        figure, ax = map_panel(sheet, "Proof: a point among both classes", legends, notes)
         _meeting_hulls(ax, sheet, features, found)
     map_rows.rows(ax, sheet, {}, 0.8)
     map_frame.frame(ax, sheet)

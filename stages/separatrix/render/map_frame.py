@@ -43,7 +43,7 @@ def _number(value: float) -> str:
     return format(value / size, layout).replace("-", "−") + suffix
 
 
-def _number_ticks(low: float, high: float) -> dict[float, str]:
+def number_ticks(low: float, high: float) -> dict[float, str]:
     """Each written in full: a factor common to them all would sit on the title."""
     ticks = MaxNLocator(5, steps=[1, 2, 5, 10], integer=True, min_n_ticks=3).tick_values(low, high)
     rounded = np.round(ticks, 3 - int(np.log10(high - low))) + 0.0
@@ -56,7 +56,7 @@ def _tick_room(axis: Axis, low: float, high: float) -> float:
         return 0
     if axis.kind == "date":
         return 0.35
-    return 0.12 + inches(_levels(axis) or list(_number_ticks(low, high).values()), TICK_FONT)
+    return 0.12 + inches(_levels(axis) or list(number_ticks(low, high).values()), TICK_FONT)
 
 
 def margins(sheet: Sheet) -> tuple[float, float]:
@@ -109,5 +109,5 @@ def frame(ax: Any, sheet: Sheet) -> None:
         elif facts.levels:
             _category_ticks(axis, _levels(facts), upright=axis is ax.yaxis)
         else:
-            ticks = _number_ticks(*its_ends)
+            ticks = number_ticks(*its_ends)
             axis.set_ticks(list(ticks), list(ticks.values()), fontsize=TICK_FONT)

@@ -33,13 +33,23 @@ def _draw_lines(ax: Any, lines: list[Any], **style: Any) -> None:
     ax.add_collection(LineCollection(lines, colors=INK, **style), autolim=False)
 
 
-def _colours(sheet: Sheet) -> np.ndarray:
-    """Strength stands for confidence alone; unfamiliar inputs lose their hue instead."""
-    regions = sheet.view.regions
-    hue = class_colours(len(sheet.classes)).astype(np.float32)[regions.winner]
+def greyed(hues: np.ndarray, sheet: Sheet) -> np.ndarray:
+    """An image that has lost its hue where inputs are unfamiliar."""
     strange = 0.7 * np.round(3 * (1 - sheet.view.familiar[..., None] ** 3)) / 3
+    return np.asarray(hues + strange * (to_rgb(GREY) - hues))
+
+
+def paint(ax: Any, sheet: Sheet, image: np.ndarray) -> None:
+    """No pixel is blended with its neighbour, so no false colour appears."""
+    ax.imshow(image, origin="lower", extent=sheet.extent, aspect="auto", interpolation="nearest")
+
+
+def _colours(sheet: Sheet) -> np.ndarray:
+    """Strength stands for confidence alone."""
+    regions = sheet.view.regions
+    hues = class_colours(len(sheet.classes)).astype(np.float32)[regions.winner]
     shade = np.round(regions.confidence * SHADES) / SHADES
-    return washed(hue + strange * (to_rgb(GREY) - hue), FAINTEST + (STRONGEST - FAINTEST) * shade)
+    return washed(greyed(hues, sheet), FAINTEST + (STRONGEST - FAINTEST) * shade)
 
 
 def _boundaries(ax: Any, sheet: Sheet) -> None:
@@ -56,10 +66,7 @@ def _boundaries(ax: Any, sheet: Sheet) -> None:
 
 
 def regions(ax: Any, sheet: Sheet, margins: bool) -> None:
-    """Each pixel in its class's colour, never blended with a neighbour's, so no false class appears."""
-    ax.imshow(
-        _colours(sheet), origin="lower", extent=sheet.extent, aspect="auto", interpolation="nearest"
-    )
+    paint(ax, sheet, _colours(sheet))
     _boundaries(ax, sheet)
     if margins:
         _draw_lines(

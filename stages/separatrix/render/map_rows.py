@@ -14,6 +14,7 @@ from separatrix.render.style import INK, PAPER, class_colours, marker
 HOLLOW = {"fillstyle": "none", "markeredgewidth": 0.6}
 MARKS: dict[str, dict[str, Any]] = {
     "wrong": {"marker": "x", "color": INK, "markersize": 4.2, "markeredgewidth": 0.9},
+    "outside its range": {"marker": "x", "color": "#b00020", "markersize": 4.2},
     "misplaced": HOLLOW | {"marker": "s", "color": "#b00020", "markersize": 6.5},
     "support vector": HOLLOW | {"marker": "o", "color": INK, "markersize": 7.5},
     "disputed row": HOLLOW | {"marker": "o", "color": INK, "markersize": 5},
@@ -56,13 +57,13 @@ def _dot(c: int, colours: np.ndarray, size: float, held: bool) -> dict[str, Any]
     }
 
 
-def _size(sheet: Sheet) -> float:
+def dot_size(sheet: Sheet) -> float:
     return float(np.clip(75 / np.sqrt(len(sheet.y)), 3, 7))
 
 
 def dots(ax: Any, sheet: Sheet, scale: float = 1.0) -> None:
     """A dot for each class in a pile. Large ones go underneath, so that rare classes stay visible."""
-    piles, size = Piles.on(sheet), scale * _size(sheet)
+    piles, size = Piles.on(sheet), scale * dot_size(sheet)
     colours, count = class_colours(len(sheet.classes)), len(sheet.classes)
     pairs, of_row, rows = np.unique(
         piles.of_row * count + sheet.y, return_inverse=True, return_counts=True
@@ -94,7 +95,7 @@ def _counts(ax: Any, sheet: Sheet, piles: Piles, size: float) -> None:
 
 
 def rows(ax: Any, sheet: Sheet, marks: Mapping[str, np.ndarray], scale: float = 1.0) -> None:
-    size = scale * _size(sheet)
+    size = scale * dot_size(sheet)
     dots(ax, sheet, scale)
     _counts(ax, sheet, Piles.on(sheet), size)
     draw_marks(ax, sheet, marks, max(size / 4.3, 0.8))

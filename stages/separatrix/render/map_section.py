@@ -6,7 +6,7 @@ from separatrix.core.errors import isolated, listing, quoted
 from separatrix.models.catalogue import MODELS
 from separatrix.records.findings import Rule, Separable
 from separatrix.records.maps import Axis, ViewFacts
-from separatrix.records.summary import Summary
+from separatrix.records.summary import ClassSummary, Summary
 from separatrix.render.document import Block, Grid, Heading, PageOnly, Paragraph, Pictures
 from separatrix.render.map_regions import SURFACES
 from separatrix.render.wording import by_model, scored_on, share_of_rows
@@ -25,7 +25,7 @@ LEARNED = (
 REPLAY = "In [report.html](report.html), each model's training can be replayed, and points show their rows."
 
 
-def overview(summary: Summary) -> list[Block]:
+def overview(summary: ClassSummary) -> list[Block]:
     """The first screen's picture."""
     lead = summary.findings.verdict.lead
     phrase = MODELS[lead].phrase
@@ -38,7 +38,7 @@ def overview(summary: Summary) -> list[Block]:
     return [Pictures({"overview": f"What {phrase} answers, over the rows"}), Paragraph(text)]
 
 
-def _how_to_read(summary: Summary) -> str:
+def _how_to_read(summary: ClassSummary) -> str:
     maps = summary.maps
     text = (
         "Every pixel is the scored model's answer at a real input. The colour is strong where the "
@@ -56,7 +56,8 @@ def _how_to_read(summary: Summary) -> str:
     return text
 
 
-def _slice(summary: Summary, facts: ViewFacts) -> Iterator[Block]:
+def slice_section(summary: Summary) -> Iterator[Block]:
+    facts = summary.maps.slice[summary.findings.verdict.lead]
     across, up = (isolated(axis.name or "") for axis in facts.axes)
     yield Heading(f"A slice through {across} and {up}", 3)
     yield from by_model(summary, "slice", "a slice through two columns")
@@ -74,17 +75,16 @@ def _directions(view: ViewFacts) -> str:
     return f"left to right, {changes(across)}; bottom to top, {changes(up)}."
 
 
-def _planes(views: dict[str, ViewFacts]) -> Iterator[str]:
+def plane_directions(views: dict[str, ViewFacts]) -> Iterator[str]:
     """What the axes stand for: once if the models share them, or else for each."""
     directions = {name: _directions(view) for name, view in views.items() if view.kind == "plane"}
-    yield PLANE
     if len(directions) == len(views) and len(set(directions.values())) == 1:
         yield f"From {directions.popitem()[1]}"
     else:
         yield from (f"For {MODELS[name].phrase}, from {text}" for name, text in directions.items())
 
 
-def _fidelity(summary: Summary) -> Iterator[Block]:
+def _fidelity(summary: ClassSummary) -> Iterator[Block]:
     rows = [
         [
             MODELS[name].title,
@@ -103,7 +103,7 @@ def _fidelity(summary: Summary) -> Iterator[Block]:
     yield Grid(["Map", "Surface", "Map agreement", "Map error"], rows)
 
 
-def _whole(summary: Summary) -> Iterator[Block]:
+def _whole(summary: ClassSummary) -> Iterator[Block]:
     views = summary.maps.map
     kinds = {view.kind for view in views.values()}
     if summary.maps.slice:
@@ -114,7 +114,7 @@ def _whole(summary: Summary) -> Iterator[Block]:
         yield Paragraph(LEARNED)
     yield from by_model(summary, "map", "class regions and rows")
     if "plane" in kinds:
-        yield Paragraph(" ".join(_planes(views)))
+        yield Paragraph(" ".join([PLANE, *plane_directions(views)]))
     yield from _fidelity(summary)
 
 
@@ -129,7 +129,7 @@ def _rule(rule: Rule) -> str:
     return f"{' '.join(terms).removeprefix('+ ')} > {in_full(rule.level)}"
 
 
-def _proof(summary: Summary) -> str:
+def _proof(summary: ClassSummary) -> str:
     found, classes = summary.findings.separability, summary.classes
     if summary.meeting_rows:
         first, second = (
@@ -148,11 +148,11 @@ def _proof(summary: Summary) -> str:
     return "No proof was found."
 
 
-def maps_section(summary: Summary) -> Iterator[Block]:
+def maps_section(summary: ClassSummary) -> Iterator[Block]:
     yield Heading("Where each model draws the boundary")
     yield Paragraph(_how_to_read(summary))
     if summary.maps.slice:
-        yield from _slice(summary, summary.maps.slice[summary.findings.verdict.lead])
+        yield from slice_section(summary)
     yield from _whole(summary)
     yield Heading("Where they disagree, and whether a line will do", 3)
     disputed = share_of_rows(summary.maps.disputed_rows, summary.table)

@@ -60,6 +60,20 @@ def _small_class(note: notes.SmallClass) -> str:
     return f"Class {name} has only {rows} to train on, so its scores are rough."
 
 
+def _wild_targets(note: notes.WildTargets) -> str:
+    def rows(numbers: list[int]) -> str:
+        return listing(numbers).replace("'", "")
+
+    text = "A few rows have a value to predict that lies far beyond all the others."
+    if note.left_out:
+        text += f" Left out of training: rows {rows(note.left_out)}."
+    if note.tested:
+        text += (
+            f" Among the test rows, where they swell the scores of error: rows {rows(note.tested)}."
+        )
+    return text
+
+
 def sentence(note: Note) -> str:
     match note:
         case notes.Decoded(encoding):
@@ -182,6 +196,13 @@ def sentence(note: Note) -> str:
                 "The file holds training rows, in an earlier release's novelty check. To leave them "
                 "out, run `separatrix upgrade` and `separatrix run`, and export again."
             )
+        case notes.NumericLabel(column):
+            return (
+                f"{quoted(column)} has many ordered values, so it is predicted as a number. "
+                "If they are classes, set data.task to classification."
+            )
+        case notes.WildTargets():
+            return _wild_targets(note)
         case notes.InTestFile(inner):
             return f"In the test file: {sentence(inner)}"
     assert_never(note)

@@ -7,12 +7,14 @@ import numpy as np
 from PIL import Image
 
 from separatrix.models.catalogue import MODELS
+from separatrix.records.findings import Findings
 from separatrix.records.maps import View
 from separatrix.records.training import MistakeCurve
 from separatrix.render.drawing import svg_only
 from separatrix.render.map_figures import overlay
 from separatrix.render.page import from_template
 from separatrix.render.results import Results
+from separatrix.render.row_answers import Answers
 from separatrix.render.row_values import row_values
 from separatrix.render.style import class_colours, washed
 from separatrix.render.svg import png_address
@@ -40,10 +42,10 @@ class WrongRow(NamedTuple):
     number: int
     actual: str
     predicted: str
-    probability: str
+    remark: str
 
 
-def _film(results: Results, name: str) -> Film:
+def _film(results: Results[Findings], name: str) -> Film:
     palette = washed(class_colours(len(results.table.classes)), 0.35).tobytes()
     unit = "epoch" if isinstance(results.histories[name].curve, MistakeCurve) else "step"
 
@@ -57,34 +59,24 @@ def _film(results: Results, name: str) -> Film:
     return Film(MODELS[name].title, rows, frames)
 
 
-def _percent(probability: float) -> str:
-    """Never rounded up to certainty."""
-    return "over 99%" if probability > 0.99 else f"{probability:.0%}"
-
-
-def _wrong_rows(results: Results) -> str:
-    findings, rows, classes = results.assessment.findings, results.rows, results.table.classes
-    lead = findings.verdict.lead
-    predicted, probability = rows.predicted[lead], rows.probability[lead]
-    places = sorted(np.flatnonzero(rows.wrong(lead)).tolist(), key=lambda i: -probability[i])
+def _wrong_rows(results: Results[Findings], answers: Answers) -> str:
+    texts, misses, predicted = answers.texts, answers.misses, answers.predicted[results.lead]
     listed = [
-        WrongRow(
-            i, rows.number[i], classes[rows.y[i]], classes[predicted[i]], _percent(probability[i])
-        )
-        for i in places[:WRONG_LISTED]
+        WrongRow(i, results.rows.number[i], texts[answers.y[i]], texts[predicted[i]], remark)
+        for i, remark in zip(misses.places[:WRONG_LISTED], misses.remarks, strict=False)
     ]
-    confusion = np.array(findings.scores[lead].confusion)
     return from_template(
         "wrong_rows.html",
         rows=listed,
-        total=int(confusion.sum() - confusion.trace()),
-        model=MODELS[lead].phrase,
-        figure=f"map_{lead}",
+        misses=misses,
+        figure=f"map_{results.lead}",
         unfolded=len(listed) <= WRONG_UNFOLDED,
     )
 
 
-def _row_data(results: Results, figures: Mapping[str, Located]) -> dict[str, Any]:
+def _row_data(
+    results: Results[Findings], answers: Answers, figures: Mapping[str, Located]
+) -> dict[str, Any]:
     """As `web/rows.js` reads it."""
     rows, table = results.rows, results.table
     columns, more = row_values(results)
@@ -99,22 +91,26 @@ def _row_data(results: Results, figures: Mapping[str, Located]) -> dict[str, Any
         return layouts.index(listed)
 
     return {
-        "classes": table.classes,
+        "texts": answers.texts,
+        "wrongWord": answers.wrong_word,
         "label": table.schema.recipe.label,
         "columns": [column._asdict() for column in columns],
         "more": more,
         "number": rows.number.tolist(),
         "held": rows.held.astype(int).tolist(),
         "heldFrom": "test file" if table.facts.test_file else "test",
-        "y": rows.y.tolist(),
+        "y": answers.y,
         "models": [
             {
                 "title": MODELS[name].title,
-                "predicted": predicted.tolist(),
-                "percent": np.round(100 * rows.probability[name]).astype(int).tolist(),
+                "predicted": predicted,
+                "percent": np.round(100 * rows.probability.get(name, np.empty(0)))
+                .astype(int)
+                .tolist(),
+                "missed": np.flatnonzero(rows.missed[name]).tolist(),
                 "wrong": np.flatnonzero(rows.wrong(name)).tolist(),
             }
-            for name, predicted in rows.predicted.items()
+            for name, predicted in answers.predicted.items()
         ],
         "figures": {
             name: {"box": box, "layout": layout(view), "model": list(rows.predicted).index(model)}
@@ -124,10 +120,12 @@ def _row_data(results: Results, figures: Mapping[str, Located]) -> dict[str, Any
     }
 
 
-def page_parts(results: Results, figures: Mapping[str, Located]) -> dict[str, str]:
+def page_parts(
+    results: Results[Findings], answers: Answers, figures: Mapping[str, Located]
+) -> dict[str, str]:
     films = [_film(results, name) for name in results.maps.replay]
     return {
         "replay": from_template("replay.html", films=films),
-        "wrong_rows": _wrong_rows(results),
-        "data": from_template("data.html", data=_row_data(results, figures)),
+        "wrong_rows": _wrong_rows(results, answers),
+        "data": from_template("data.html", data=_row_data(results, answers, figures)),
     }

@@ -8,9 +8,9 @@ from separatrix.core.errors import listing, quoted
 from separatrix.models.catalogue import MODELS
 from separatrix.records.findings import ScoreSheet
 from separatrix.records.notes import Unscaled
-from separatrix.records.summary import Summary
+from separatrix.records.summary import ClassSummary
 from separatrix.render.document import Paragraph
-from separatrix.render.wording import scored_on
+from separatrix.render.wording import NOT_HELD_OUT, scored_on
 
 
 def confused_pairs(sheet: ScoreSheet, classes: list[str], limit: int) -> str:
@@ -29,7 +29,7 @@ def _rows(count: int) -> str:
     return "1 row" if count == 1 else f"{count:,} rows"
 
 
-def _right(summary: Summary, counts: np.ndarray, sheet: ScoreSheet) -> str:
+def _right(summary: ClassSummary, counts: np.ndarray, sheet: ScoreSheet) -> str:
     findings = summary.findings
     text = (
         f"On {counts.sum():,} {scored_on(summary.table)}, {MODELS[findings.verdict.lead].phrase} is "
@@ -58,7 +58,7 @@ def _catches(counts: np.ndarray, c: int) -> str:
     return f"{text}; {how_many} of its {alarms:,} alarms {'are' if false > 1 else 'is'} false"
 
 
-def _hunting(summary: Summary, counts: np.ndarray, c: int) -> str:
+def _hunting(summary: ClassSummary, counts: np.ndarray, c: int) -> str:
     """For two classes, when the aim was not the most right answers but to find one of them."""
     name, phrase = quoted(summary.classes[c]), MODELS[summary.findings.verdict.lead].phrase
     by_chance = counts[c].sum() * counts[:, c].sum() / counts.sum()
@@ -68,7 +68,7 @@ def _hunting(summary: Summary, counts: np.ndarray, c: int) -> str:
     )
 
 
-def _counted(summary: Summary, sheet: ScoreSheet) -> Iterator[str]:
+def _counted(summary: ClassSummary, sheet: ScoreSheet) -> Iterator[str]:
     findings, classes, counts = summary.findings, summary.classes, np.array(sheet.confusion)
     actual, watched = counts.sum(axis=1), findings.watched
     if np.count_nonzero(actual) == 1:
@@ -93,13 +93,11 @@ def _counted(summary: Summary, sheet: ScoreSheet) -> Iterator[str]:
             yield f"It most often confuses {pair}."
 
 
-def quality_answer(summary: Summary) -> Paragraph:
+def quality_answer(summary: ClassSummary) -> Paragraph:
     sheet, classes = summary.findings.scores[summary.findings.verdict.lead], summary.classes
     sentences = list(_counted(summary, sheet))
     if not summary.table.test_rows:
-        sentences.append(
-            "No rows were held out: these are the rows it trained on, so expect less on new ones."
-        )
+        sentences.append(NOT_HELD_OUT)
     if Unscaled() in summary.table.notes:
         sentences.append("The columns were not scaled.")
     if missed := [name for name, recall in zip(classes, sheet.recall, strict=True) if recall == 0]:

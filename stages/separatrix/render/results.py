@@ -1,25 +1,29 @@
-"""Everything that the report is made from, and its summary."""
+"""Everything that the report is made from."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from separatrix.records.dataset import Described
-from separatrix.records.findings import Assessment, CommonPoint, Overlapping
+from separatrix.records.findings import Findings, Proof
 from separatrix.records.maps import Maps, ShownRows, View
-from separatrix.records.summary import LossPoint, MapFacts, Setting, Summary
-from separatrix.records.training import History, LossCurve
+from separatrix.records.summary import MapFacts
+from separatrix.records.training import History
 from separatrix.render.settings import ReportSettings
 from separatrix.render.sheet import Sheet
 
+Found = TypeVar("Found", bound=Findings, covariant=True)
+
 
 @dataclass(frozen=True)
-class Results:
+class Results(Generic[Found]):
     table: Described
     histories: Mapping[str, History]
-    assessment: Assessment
+    findings: Found
+    proof: Proof | None
     maps: Maps
     settings: ReportSettings
 
@@ -30,7 +34,7 @@ class Results:
 
     @property
     def lead(self) -> str:
-        return self.assessment.findings.verdict.lead
+        return self.findings.verdict.lead
 
     @cached_property
     def map_facts(self) -> MapFacts:
@@ -46,34 +50,3 @@ class Results:
 
     def sheet(self, view: View) -> Sheet:
         return Sheet(view, self.table.classes, self.rows.y, self.rows.held)
-
-
-def _meeting_rows(assessment: Assessment) -> dict[int, list[int]]:
-    proof, found = assessment.proof, assessment.findings.separability
-    if isinstance(proof, CommonPoint) and isinstance(found, Overlapping):
-        return {c: sorted(proof.rows[proof.y == c].tolist()) for c in found.pair}
-    return {}
-
-
-def _losses(curve: LossCurve) -> list[LossPoint]:
-    points = zip(curve.step.tolist(), curve.loss.tolist(), curve.accuracy.tolist(), strict=True)
-    return [LossPoint(step, round(loss, 5), round(right, 5)) for step, loss, right in points]
-
-
-def summarise(results: Results, figures: list[str], settings: dict[str, Setting]) -> Summary:
-    table = results.table
-    curves = {name: history.curve for name, history in results.histories.items()}
-    return Summary(
-        title=results.settings.title,
-        label=table.schema.recipe.label,
-        classes=table.classes,
-        features=len(table.features),
-        table=table.facts,
-        searches={name: history.search for name, history in results.histories.items()},
-        losses={name: _losses(c) for name, c in curves.items() if isinstance(c, LossCurve)},
-        findings=results.assessment.findings,
-        meeting_rows=_meeting_rows(results.assessment),
-        maps=results.map_facts,
-        figures=figures,
-        settings=settings,
-    )

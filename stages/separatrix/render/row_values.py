@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from separatrix.records.features import Feature, spans
+from separatrix.records.findings import Findings
 from separatrix.render.results import Results
 
 COLUMNS = 12
@@ -29,7 +30,7 @@ def _column_values(feature: Feature, inputs: np.ndarray) -> ColumnValues:
     return ColumnValues(feature.name, texts, codes.tolist())
 
 
-def row_values(results: Results) -> tuple[list[ColumnValues], int]:
+def row_values(results: Results[Findings]) -> tuple[list[ColumnValues], int]:
     """The most important columns, and how many are left. None at all unless they were asked for."""
     if not results.settings.row_values:
         return [], 0
@@ -39,7 +40,7 @@ def row_values(results: Results) -> tuple[list[ColumnValues], int]:
     ]
     count = min(COLUMNS, CELLS // len(rows.y))
     if len(own) > count:
-        ranks = {entry.column: i for i, entry in enumerate(results.assessment.findings.importance)}
+        ranks = {entry.column: i for i, entry in enumerate(results.findings.importance)}
         own.sort(key=lambda pair: ranks.get(pair[0].column, len(features)))
     columns = [_column_values(feature, rows.x[:, span]) for feature, span in own[:count]]
     return columns, len(own) - len(columns)

@@ -9,6 +9,10 @@ from separatrix.records.summary import Summary
 from separatrix.render.document import Pictures
 
 UNDEFINED = "–"
+NOT_HELD_OUT = (
+    "No rows were held out: these are the rows it trained on, so expect less on new ones."
+)
+METRIC_NAMES = {"roc_auc": "ROC AUC", "r2": "R²"}
 # For a model that readers take to be straight, what bends it.
 BENT_BY = {"perceptron": "squares and products of the columns"}
 
@@ -23,13 +27,11 @@ def share_of_rows(count: int, table: TableFacts) -> str:
 
 
 def metric_name(metric: str) -> str:
-    if metric == "roc_auc":
-        return "ROC AUC"
-    return metric.replace("_weighted", "-weighted").replace("_", " ")
+    return METRIC_NAMES.get(metric, metric.replace("_weighted", "-weighted").replace("_", " "))
 
 
 def shown(value: float | None, layout: str = ".1%") -> str:
-    return UNDEFINED if value is None else format(value, layout)
+    return UNDEFINED if value is None else format(value, f"z{layout}")
 
 
 def interval(ends: Interval) -> str:

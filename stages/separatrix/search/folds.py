@@ -58,5 +58,5 @@ def latest_rows(times: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarra
         return None
     cut = np.nanquantile(times, 0.8, method="lower")
     earlier, latest = times <= cut, times > cut
-    enough = latest.sum() >= FORWARD_ROWS and len(np.unique(y[earlier])) > 1
+    enough = latest.sum() >= FORWARD_ROWS and np.ptp(y[earlier]) > 0
     return (earlier, latest) if enough else None

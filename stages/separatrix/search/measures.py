@@ -8,6 +8,7 @@ import numpy as np
 from separatrix.tasks.calibration import fit_calibration
 from separatrix.tasks.classification import Classification
 from separatrix.tasks.probability import log_softmax
+from separatrix.tasks.regression import Regression, fit_line
 
 CALIBRATION_CELLS = 50_000  # enough for a scale and the intercepts
 FLAWLESS = 3.0  # a summed log loss under this is less than one confident mistake would add
@@ -32,7 +33,7 @@ def _auc_credit(y: np.ndarray, log_probabilities: np.ndarray) -> np.ndarray:
     return credit / (2 * len(present))
 
 
-class Measure(NamedTuple):
+class ClassMeasure(NamedTuple):
     """Credit is higher for the better candidate, so that of the log loss is negative."""
 
     name: str  # log_loss, roc_auc, accuracy or balanced_accuracy
@@ -70,3 +71,26 @@ class Measure(NamedTuple):
 
     def shown(self, total: float) -> float:
         return -total if self.name == "log_loss" else total
+
+
+class SquaredError(NamedTuple):
+    """Credit adds up to R²."""
+
+    task: Regression
+
+    def credit(self, truth: Sequence[np.ndarray], scores: Sequence[np.ndarray]) -> np.ndarray:
+        """As `ClassMeasure.credit`."""
+        line = fit_line(np.concatenate(scores), np.concatenate(truth))
+        pairs = zip(truth, scores, strict=True)
+        by_fold = [(1 - self.task.losses(y, line.values(each))) / len(y) for y, each in pairs]
+        return np.concatenate(by_fold) / len(by_fold)
+
+    def level(self, best: float, rows: int) -> float:
+        """Totals from here up count as equal to the best: a quarter of an average row's error."""
+        return best - 0.25 * (1 - best) / rows
+
+    def shown(self, total: float) -> float:
+        return total
+
+
+Measure = ClassMeasure | SquaredError

@@ -92,6 +92,19 @@ class Classification(Kind, frozen=True):
         recalls = np.where(totals > 0, hits / np.maximum(totals, 1), overall)
         return list(map(float, recalls.mean(axis=1)))
 
+    def measured(
+        self, y: np.ndarray, logits: np.ndarray, decision: Decision
+    ) -> tuple[float, float]:
+        """The score, and the mean loss with the rows counting as they do in it."""
+        return self.score(y, decision.choose(logits)), float(
+            self.shares(y) @ self.losses(y, logits)
+        )
+
+    def score_error(self, y: np.ndarray, predicted: np.ndarray, usual: float) -> float:
+        """The standard error of the score on these rows, were they independent and much as usual."""
+        middle = (self.score(y, predicted) + usual) / 2
+        return float(np.sqrt(middle * (1 - middle) * np.sum(self.shares(y) ** 2)))
+
     def baseline(self, y: np.ndarray) -> int:
         """The best one answer for all these rows. Of equals, the first seen, whatever its name."""
         return int(y[(np.bincount(y)[y] * np.take(self.costs or [1] * self.classes, y)).argmax()])
@@ -129,3 +142,10 @@ class Classification(Kind, frozen=True):
             return Decision.most_probable(self.classes)
         counts = np.bincount(y, minlength=self.classes)
         return Decision(np.where(counts > 0, len(y) / np.maximum(counts, 1), 1.0).tolist())
+
+    def held_out_answers(
+        self, scores: Sequence[np.ndarray], folds: Folds, y: np.ndarray
+    ) -> list[np.ndarray]:
+        """Each fold's predictions, from scores that have no calibration yet."""
+        calibration, decision = self.calibration(scores, folds, y), self.decision(y)
+        return [decision.choose(calibration.logits(each)) for each in scores]

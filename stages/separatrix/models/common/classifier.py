@@ -1,21 +1,18 @@
 """A fitted model as users meet it: with calibrated probabilities, and one rule for predicting."""
 
-from typing import Generic, TypeVar
+from collections.abc import Sequence
+from typing import Generic
 
 import numpy as np
 
-from separatrix.models.common.scorer import Scorer
-from separatrix.records.record import Record
-from separatrix.records.training import Curve, OutOfFold, Search
+from separatrix.models.common.scorer import Form
+from separatrix.records.record import Kind
 from separatrix.tasks.calibration import Calibration
-from separatrix.tasks.classification import Classification
 from separatrix.tasks.decision import Decision
 from separatrix.tasks.probability import softmax
 
-Form = TypeVar("Form", bound=Scorer)
 
-
-class Classifier(Record, Generic[Form], frozen=True):
+class Classifier(Kind, Generic[Form], frozen=True):
     scorer: Form
     order: list[int]  # for each class as shown, its place among the scorer's outputs
     calibration: Calibration
@@ -40,30 +37,23 @@ class Classifier(Record, Generic[Form], frozen=True):
     def probabilities(self, x: np.ndarray, exact: bool = False) -> np.ndarray:
         return np.asarray(softmax(self.logits(x, exact)))
 
+    def answers(self, scores: np.ndarray) -> np.ndarray:
+        """The predictions that these scores stand for."""
+        return self.decision.choose(self.calibration.logits(scores))
+
     def predict(self, x: np.ndarray) -> np.ndarray:
-        return self.decision.choose(self.logits(x))
+        return self.answers(self.scores(x))
 
+    def details(
+        self, x: np.ndarray, scores: np.ndarray, classes: Sequence[str]
+    ) -> dict[str, np.ndarray]:
+        """The columns that go with each prediction."""
+        probabilities = softmax(self.calibration.logits(scores))
+        return {f"p_{name}": p for name, p in zip(classes, probabilities.T, strict=True)}
 
-class Frame(Record, Generic[Form], frozen=True):
-    """The model at one step of its training."""
+    def misses(self, x: np.ndarray, y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        return np.asarray(predicted != y)
 
-    step: int
-    scorer: Form
-
-
-class Stored(Record, Generic[Form], frozen=True):
-    """The part of a model's file that predictions need."""
-
-    fingerprint: str  # of the schema that it was trained on
-    stamp: str  # tells it from the same model of another run
-    model: Classifier[Form]
-    overstates_rare: bool  # only in format 1, whose calibration had no intercepts
-
-
-class Trained(Stored[Form], frozen=True):
-    task: Classification
-    search: Search
-    out_of_fold: OutOfFold
-    curve: Curve | None
-    frames: list[Frame[Form]]
-    support: np.ndarray  # places among the training rows of any support vectors
+    @property
+    def as_classifier(self) -> "Classifier[Form]":
+        return self

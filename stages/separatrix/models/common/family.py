@@ -8,9 +8,10 @@ import msgspec
 import numpy as np
 
 from separatrix.core.errors import InputError
+from separatrix.core.sampling import is_numeric
 from separatrix.core.settings import Common
-from separatrix.models.common.classifier import Frame
 from separatrix.models.common.scorer import Scorer
+from separatrix.models.common.trained import Frame
 from separatrix.records.training import Choice, Curve, FitFacts
 from separatrix.solvers.runtime import Status
 
@@ -20,9 +21,13 @@ EVEN_FRAMES, EARLY_FRAMES = 32, 16
 
 class Rows(NamedTuple):
     x: np.ndarray  # rows × features
-    y: np.ndarray  # class numbers
+    y: np.ndarray  # class numbers; or floats, to be fitted as the decision value of two classes
     weight: np.ndarray  # 0 leaves a row out, which is how folds share one compiled program
     classes: int
+
+    @property
+    def numeric(self) -> bool:
+        return is_numeric(self.y)
 
     def take(self, rows: np.ndarray) -> "Rows":
         return Rows(self.x[rows], self.y[rows], self.weight[rows], self.classes)

@@ -6,7 +6,7 @@ The formulas take NumPy or JAX arrays. Small jobs run on NumPy, and so never pay
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -41,6 +41,9 @@ class Scorer(Protocol):
         """Rows by classes. `exact` keeps to float64, so that no row's digits depend on its batch."""
 
     def formula(self) -> Formula: ...
+
+
+Form = TypeVar("Form", bound=Scorer)
 
 
 def on_numpy(

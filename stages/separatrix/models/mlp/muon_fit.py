@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from separatrix.core.threads import in_threads
-from separatrix.models.common.classifier import Frame
 from separatrix.models.common.family import AutoList, Fit, FoldFits, Grid, Rows, grid
+from separatrix.models.common.trained import Frame
 from separatrix.models.mlp.fitted import RAMP_COST, Ensemble
 from separatrix.models.mlp.settings import MlpSettings
 from separatrix.records.training import FitFacts, LossCurve
@@ -27,7 +27,7 @@ from separatrix.solvers.network.embedded import (
     flattened,
     wire,
 )
-from separatrix.solvers.network.losses import cross_entropy
+from separatrix.solvers.network.losses import loss_for
 from separatrix.solvers.network.ramps import cut
 from separatrix.solvers.runtime import Status, ceil_div
 
@@ -74,6 +74,14 @@ def _numbers(x: np.ndarray) -> int:
 def _frame(step: int, weights: Weights, wiring: Wiring, chosen: MuonChoice) -> Frame[Any]:
     embeddings, layers = flattened(weights, wiring)
     return Frame(step, Ensemble.of_one(wiring.ramps, embeddings, layers, chosen.activation))
+
+
+def _first_guess(rows: Rows) -> np.ndarray:
+    """The outputs of a network that knows only how common each class is, or the mean."""
+    if rows.numeric:
+        return np.array([0, np.average(rows.y, weights=rows.weight)])
+    shares = np.bincount(rows.y, rows.weight, rows.classes) / rows.weight.sum()
+    return np.log(np.maximum(shares, 0.1 / np.count_nonzero(rows.weight)))
 
 
 def averaged(fits: Sequence[Fit]) -> Fit:
@@ -133,9 +141,7 @@ class MuonFitter(NamedTuple):
         # Each fold starts from other weights, or their average would gain less.
         rng = np.random.default_rng([self.seed, member, zlib.crc32(used.astype("<i8").tobytes())])
         wiring = wire(rows.x, chosen.embedding, self.settings.category_embedding, self.dtype)
-        shares = np.bincount(rows.y, rows.weight, rows.classes) / rows.weight.sum()
-        guess = np.log(np.maximum(shares, 0.1 / len(used)))
-        weights = first_weights(wiring, chosen.hidden, guess, rng)
+        weights = first_weights(wiring, chosen.hidden, _first_guess(rows), rng)
         run = muon.Run(
             weights,
             wiring,
@@ -143,7 +149,7 @@ class MuonFitter(NamedTuple):
             minibatches(used, self._batch(len(rows.x)), rng),
             muon.Pace(self.dtype(chosen.rate), self.dtype(chosen.weight_decay)),
             chosen.activation,
-            cross_entropy,
+            loss_for(rows.y),
         )
         return Course(run, [], [_frame(0, weights, wiring, chosen)])
 

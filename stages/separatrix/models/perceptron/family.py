@@ -22,7 +22,7 @@ from separatrix.models.common.family import (
 from separatrix.models.perceptron.fitted import Planes, with_products
 from separatrix.models.perceptron.settings import PerceptronSettings
 from separatrix.records.training import FitFacts, LossCurve, MistakeCurve
-from separatrix.solvers.linear import logistic
+from separatrix.solvers.linear import logistic, ridge
 from separatrix.solvers.runtime import Status
 from separatrix.solvers.textbook import rosenblatt
 from separatrix.solvers.textbook.descent import descend, perceptron_loss
@@ -56,6 +56,17 @@ def _products(x: np.ndarray) -> np.ndarray:
     return np.asarray(with_products(x))
 
 
+def _ridge(rows: Rows, cost: float, products: bool, previous: Fit | None) -> Fit:
+    """There are no steps on the way: the curve goes from guessing the mean straight to the fit."""
+    decomposed = previous.warm if previous else ridge.decompose(rows.x, rows.y, rows.weight)
+    plane, steps = decomposed.plane(cost), np.arange(2)
+    planes = np.append(np.zeros(len(plane) - 1), decomposed.mean), plane
+    replay = frames(steps, lambda i: Planes(planes[i][:-1, None], planes[i][-1:], products))
+    errors = np.array([decomposed.variance, decomposed.squared_error(cost)]) / rows.weight.sum()
+    curve, facts = LossCurve(steps, errors / 2, 1 - errors), FitFacts(1, float(errors[-1] / 2))
+    return Fit(replay[-1].scorer, Status.CONVERGED, facts, curve, replay, warm=decomposed)
+
+
 @dataclass(frozen=True)
 class PerceptronFamily:
     name: ClassVar[str] = "perceptron"
@@ -81,6 +92,8 @@ class PerceptronFamily:
         products = chosen.degree == 2
         if products:
             rows = rows._replace(x=_products(rows.x))
+        if rows.numeric:
+            return _ridge(rows, chosen.C, products, previous)
         if self.solver == "lbfgs":
             course = self._logistic(rows, chosen.C, previous)
         else:

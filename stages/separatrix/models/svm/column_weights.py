@@ -28,10 +28,16 @@ class ColumnWeights:
         used = np.flatnonzero(rows.weight)
         rng = np.random.default_rng(self._seed)
         # A rare class needs more than its share of the rows to show what sets it apart.
-        at = used[sample(rows.y[used], ROWS, rng, at_least=ROWS // (4 * rows.classes))]
+        at = used[
+            sample(
+                rows.y[used], ROWS, rng, at_least=0 if rows.numeric else ROWS // (4 * rows.classes)
+            )
+        ]
         x, y = rows.x[at], rows.y[at]
         key = hashlib.sha256(x.tobytes() + y.tobytes()).digest()
         with self._locks.setdefault(key, Lock()):
             if key not in self._known:
-                self._known[key] = input_weights(x, np.eye(rows.classes)[y])
+                self._known[key] = input_weights(
+                    x, y[:, None] if rows.numeric else np.eye(rows.classes)[y]
+                )
         return self._known[key]

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
+from msgspec import structs
 
 from separatrix.core.settings import Common
 from separatrix.core.threads import in_threads
@@ -25,10 +26,10 @@ from separatrix.models.svm.kernel_fit import LINEAR, KernelJob, fit_kernel
 from separatrix.models.svm.pairs import (
     INTERIOR_STEPS,
     Pair,
-    class_pairs,
     interior_room,
     joined,
     largest_pair,
+    pairs_of,
     planes,
 )
 from separatrix.models.svm.settings import SvmSettings
@@ -109,7 +110,7 @@ class SvmFamily:
         return max(chosen.degree, 1), learned, chosen.C * chosen.gamma**2, chosen.C
 
     def fit(self, rows: Rows, choice: dict[str, Any], previous: Fit | None = None) -> Fit:
-        pairs = class_pairs(rows)
+        pairs = pairs_of(rows, self.settings.epsilon)
         if self.solver == "textbook":
             return self._textbook(rows, pairs)
         chosen = SvmChoice(**choice)
@@ -127,7 +128,10 @@ class SvmFamily:
         return replace(fit, scorer=WeightedMachine(weights, cast(KernelMachine, fit.scorer)))
 
     def final(self, rows: Rows, choice: dict[str, Any], folds: FoldFits) -> Fit:
-        return self.fit(rows, choice)
+        fit = self.fit(rows, choice)
+        if not rows.numeric:
+            return fit
+        return replace(fit, facts=structs.replace(fit.facts, tube=self.settings.epsilon))
 
     def _interior(self, rows: Rows, pairs: list[Pair], cost: float) -> Fit:
         largest = largest_pair(rows.y)
@@ -137,7 +141,8 @@ class SvmFamily:
             if pair.one_sided:
                 return np.zeros(rows.x.shape[1]), pair.uncontested()
             room = interior_room(len(pair.at), largest)
-            plane = interior.solve(pair.of(rows.x), pair.sign, cost * pair.weight, tol, steps, room)
+            costs = cost * pair.weight
+            plane = interior.solve(pair.of(rows.x), pair.sign, costs, tol, steps, room, pair.needed)
             beta = plane.alpha * pair.sign
             return plane.weights, dual.Solution(
                 beta, plane.bias, plane.objective, plane.gap, plane.steps, plane.status

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from separatrix.core.sampling import sample
+from separatrix.core.sampling import is_numeric, sample
 from separatrix.core.threads import in_threads
 from separatrix.models.common.family import Fit, Rows
 from separatrix.models.svm.fitted import KernelMachine, PairPlanes
 from separatrix.models.svm.pairs import (
     INTERIOR_STEPS,
     Pair,
-    class_pairs,
     interior_room,
     joined,
     largest_pair,
+    pairs_of,
     planes,
 )
 from separatrix.models.svm.settings import SvmSettings
@@ -45,7 +45,9 @@ class Earlier(NamedTuple):
 
 def _problem(x: np.ndarray, pair: Pair, cost: float) -> dual.Dual:
     bound = cost * pair.weight * pair.sign
-    return dual.Dual(pair.of(x), pair.sign, np.minimum(bound, 0), np.maximum(bound, 0))
+    return dual.Dual(
+        pair.of(x), pair.sign * pair.needed, np.minimum(bound, 0), np.maximum(bound, 0)
+    )
 
 
 def _warm_start(earlier: Earlier | None, problem: dual.Dual) -> np.ndarray:
@@ -94,7 +96,7 @@ def _approximate(
     rng = np.random.default_rng(job.seed)
     sampled = np.zeros(len(rows.x), bool)
     sampled[used[sample(rows.y[used], limit, rng, at_least=limit // (4 * rows.classes) + 1)]] = True
-    sampled_pairs = class_pairs(rows._replace(weight=rows.weight * sampled))
+    sampled_pairs = pairs_of(rows._replace(weight=rows.weight * sampled), job.settings.epsilon)
     exact = _exact(rows.x, sampled_pairs, job, None, largest_pair(rows.y[sampled]))
     # With many classes each pair gets only its share of the limit, or the work would multiply.
     allowed = min(limit, max(4 * limit // rows.classes, 4000))
@@ -134,13 +136,14 @@ def _as_expansion(
     members = [pair.at[s.beta != 0] for pair, s in zip(pairs, solutions, strict=True)]
     support = np.unique(np.concatenate(members))
     coef = np.zeros((len(support), rows.classes - 1))
+    owner = np.zeros(len(rows.y), int) if is_numeric(rows.y) else rows.y
     for pair, at, solution in zip(pairs, members, solutions, strict=True):
-        opponent = np.where(rows.y[at] == pair.first, pair.second - 1, pair.first)
-        coef[np.searchsorted(support, at), opponent] = solution.beta[solution.beta != 0]
+        opponent = np.where(owner[at] == pair.first, pair.second - 1, pair.first)
+        np.add.at(coef, (np.searchsorted(support, at), opponent), solution.beta[solution.beta != 0])
     return KernelMachine(
         support=rows.x[support].astype(float),
         coef=coef,
-        owner=rows.y[support],
+        owner=owner[support],
         bias=np.array([solution.bias for solution in solutions]),
         centre=centre,
         gamma=kernel.gamma,

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from separatrix.core.sampling import is_numeric
 from separatrix.models.common.family import Fit, Rows
 from separatrix.models.common.scorer import Scorer
 from separatrix.models.svm.fitted import PairPlanes
@@ -16,13 +17,14 @@ INTERIOR_STEPS = 500
 
 
 class Pair(NamedTuple):
-    """The rows of two classes."""
+    """The rows of two classes, each of which should have sign × f(x) of at least `needed`."""
 
     first: int
     second: int
     at: np.ndarray  # row numbers
     sign: np.ndarray  # +1 for the first class
     weight: np.ndarray
+    needed: np.ndarray
 
     @property
     def one_sided(self) -> bool:
@@ -30,24 +32,40 @@ class Pair(NamedTuple):
         return abs(self.sign.sum()) == len(self.sign)
 
     def of(self, x: np.ndarray) -> np.ndarray:
-        return x if len(self.at) == len(x) else x[self.at]
+        whole = len(self.at) == len(x) and (np.diff(self.at) == 1).all()
+        return x if whole else x[self.at]
 
     def uncontested(self) -> dual.Solution:
         bias = float(np.sign(self.sign.sum()))
         return dual.Solution(np.zeros(len(self.at)), bias, 0.0, 0.0, 0, Status.CONVERGED)
 
 
-def class_pairs(rows: Rows) -> list[Pair]:
+def _class_pairs(rows: Rows) -> list[Pair]:
     members = [np.flatnonzero((rows.y == c) & (rows.weight > 0)) for c in range(rows.classes)]
     result = []
     for first, second in combinations(range(rows.classes), 2):
         at = np.sort(np.concatenate([members[first], members[second]]), kind="stable")
-        result.append(Pair(first, second, at, (rows.y[at] == first) * 2.0 - 1, rows.weight[at]))
+        sign = (rows.y[at] == first) * 2.0 - 1
+        result.append(Pair(first, second, at, sign, rows.weight[at], np.ones(len(at))))
     return result
 
 
+def tube(rows: Rows, epsilon: float) -> Pair:
+    """Regression as one pair. Each row is in it twice: to hold −f(x) under y + ε, and over y − ε.
+
+    The sign makes the second class's score the value, as it is a two-class decision value.
+    """
+    at = np.repeat(np.flatnonzero(rows.weight), 2)
+    sign = np.resize([1.0, -1.0], len(at))
+    return Pair(0, 1, at, sign, rows.weight[at], needed=-sign * rows.y[at] - epsilon)
+
+
+def pairs_of(rows: Rows, epsilon: float) -> list[Pair]:
+    return [tube(rows, epsilon)] if is_numeric(rows.y) else _class_pairs(rows)
+
+
 def largest_pair(y: np.ndarray) -> int:
-    return int(np.sort(np.bincount(y))[-2:].sum())
+    return 2 * len(y) if is_numeric(y) else int(np.sort(np.bincount(y))[-2:].sum())
 
 
 def joined(

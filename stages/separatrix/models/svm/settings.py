@@ -37,6 +37,10 @@ class SvmSettings(Section, frozen=True):
     coef0: Annotated[Searched[float], About(searched(NOT_NEGATIVE), "poly: the constant term")] = (
         1.0
     )
+    epsilon: Annotated[
+        float,
+        About(NOT_NEGATIVE, "regression: errors under this many deviations of the target are free"),
+    ] = 0.1
     tol: Annotated[float, About(POSITIVE, "the largest violation of optimality allowed")] = 1e-3
     max_steps: Annotated[
         int | None,

@@ -66,12 +66,12 @@ function line(...pieces) {
 }
 
 function describe(map, row) {
-  const sureness = (percent) => (percent > 99 ? "over 99" : percent);
+  const sureness = (percent) => (percent === undefined ? "" : ` (${percent > 99 ? "over 99" : percent}%)`);
   return [
     line(`Row ${data.number[row]} (${data.held[row] ? data.heldFrom : "training"})${map.isDrawn(row) ? "" : ", off the map"}`),
-    line("", data.label, ": ", data.classes[data.y[row]]),
-    ...data.models.map(({ title, predicted, percent }) =>
-      line(`${title} predicts `, data.classes[predicted[row]], ` (${sureness(percent[row])}%)${predicted[row] === data.y[row] ? "" : ", wrong"}`),
+    line("", data.label, ": ", data.texts[data.y[row]]),
+    ...data.models.map((model) =>
+      line(`${model.title} predicts `, data.texts[model.predicted[row]], sureness(model.percent[row]) + (model.missed.includes(row) ? `, ${data.wrongWord}` : "")),
     ),
     ...(data.columns.length ? [document.createElement("hr")] : []),
     ...data.columns.map(({ name, texts, codes }) => line("", name, ": ", texts[codes[row]])),

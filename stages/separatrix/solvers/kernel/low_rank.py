@@ -17,7 +17,7 @@ from separatrix.solvers.linear import interior
 from separatrix.solvers.shapes import Float, Int
 
 CHUNK = 4096
-NEAR_MARGIN = 1.2
+NEAR_MARGIN = 0.2
 
 
 class Budget(NamedTuple):
@@ -59,11 +59,12 @@ def refit(
     problem: dual.Dual, kernel: Kernel, first: dual.Solution, tol: float, budget: Budget
 ) -> dual.Solution:
     """`first` is the sample's solution, zero on the other rows. The gap is that of the subspace."""
-    x, y = problem.x, problem.linear
+    x, y = problem.x, np.sign(problem.lower + problem.upper)
+    needed = y * problem.linear
     beta = first.beta.copy()
     decision = _decision_values(kernel, x, beta)
     # Only rows near or inside the margin shape the optimum. If few enough, they are a better sample.
-    near = (y * (decision + first.bias) < NEAR_MARGIN) | (beta != 0)
+    near = (y * (decision + first.bias) < needed + NEAR_MARGIN) | (beta != 0)
     if near.sum() <= budget.exact_rows:
         part = problem.only(near)
         max_steps, capacity = dual.step_limit(len(part.x)), dual.capacity_for(budget.exact_rows)
@@ -86,7 +87,7 @@ def refit(
 
     in_threads(fill_features, range(0, len(x), CHUNK))
     cost = problem.upper - problem.lower
-    plane = interior.solve(features, y, cost, tol / 10, budget.max_steps, budget.capacity)
+    plane = interior.solve(features, y, cost, tol / 10, budget.max_steps, budget.capacity, needed)
     amounts = whitening @ plane.weights  # of each landmark, and last of the decision function
     beta = beta * amounts[-1] / norm
     beta[landmarks] += amounts[:-1]

@@ -1,6 +1,7 @@
 """The linear SVM by a primal-dual interior-point method with Mehrotra's corrector.
 
-Minimise ½‖w‖² + Σ costᵢ max(0, 1 − yᵢ(w·xᵢ + b)). Eliminating the per-row variables leaves one
+Minimise ½‖w‖² + Σ costᵢ max(0, neededᵢ − yᵢ(w·xᵢ + b)), where the margin needed is 1 for classes.
+Eliminating the per-row variables leaves one
 features × features Cholesky factorisation a step. The axis `inputs` is the features, then the bias.
 """
 
@@ -25,8 +26,8 @@ class Point(NamedTuple):
 
     plane: Float[Array, " inputs"]
     alpha: Float[Array, " rows"]
-    surplus: Float[Array, " rows"]  # margin above 1
-    hinge: Float[Array, " rows"]  # margin short of 1
+    surplus: Float[Array, " rows"]  # margin above that needed
+    hinge: Float[Array, " rows"]  # margin short of it
 
 
 class Box(NamedTuple):
@@ -96,7 +97,7 @@ def _advance(
     point: Point,
     signed: Float[Array, "inputs rows"],
     box: Box,
-    margin: Float[Array, " rows"],
+    shortfall: Float[Array, " rows"],
     dual_plane: Float[Array, " inputs"],
 ) -> Point:
     """One predictor and one corrector, from the same factorisation."""
@@ -109,7 +110,7 @@ def _advance(
 
     def newton(low: Array | float, high: Array | float) -> tuple[Point, Array]:
         """The direction toward α·surplus = low and room·hinge = high, and how far it may go."""
-        residual = 1 - margin + low * inverse_alpha - high * inverse_room
+        residual = shortfall + low * inverse_alpha - high * inverse_room
         right_side = (
             row_products(signed, row_weight * residual) + dual_plane - penalised * point.plane
         )
@@ -139,6 +140,7 @@ def minimise(
     start: Float[Array, " rows"],
     tol: Float[Array, ""],
     max_steps: Int[Array, ""],
+    needed: Float[Array, " rows"] | float = 1.0,
 ) -> tuple[Best, Int[Array, ""]]:
     """The best point found, and the steps taken.
 
@@ -157,10 +159,10 @@ def minimise(
 
     def step(state: State) -> State:
         point = state.point
-        margin = weighted_rows(point.plane, signed)
+        shortfall = needed - weighted_rows(point.plane, signed)
         dual_plane = row_products(signed, real * point.alpha)
-        primal = jnp.sum(penalised * point.plane**2) / 2 + cost @ jnp.maximum(1 - margin, 0)
-        dual = jnp.sum(real * point.alpha) - jnp.sum(penalised * dual_plane**2) / 2
+        primal = jnp.sum(penalised * point.plane**2) / 2 + cost @ jnp.maximum(shortfall, 0)
+        dual = jnp.sum(real * point.alpha * needed) - jnp.sum(penalised * dual_plane**2) / 2
         here = Best(point.plane, point.alpha, dual, primal - dual)
         better = here.gap < state.best.gap
         best = lax.cond(better, lambda: here, lambda: state.best)
@@ -168,7 +170,7 @@ def minimise(
         idle = jnp.where(better | (_slack(point, box) > 0.1 * best.gap), 0, state.idle + 1)
         following = lax.cond(
             gap_is_open(best),
-            lambda: _advance(point, signed, box, margin, dual_plane),
+            lambda: _advance(point, signed, box, shortfall, dual_plane),
             lambda: point,
         )
         return State(following, best, state.visited + 1, idle)
@@ -207,6 +209,7 @@ def solve(
     tol: float,
     max_steps: int,
     capacity: int,
+    needed: Float[np.ndarray, " rows"],
 ) -> Plane:
     """Stop at a duality gap of `tol` times the objective. `y` is ±1, with both present."""
     centre = x.mean(axis=0, dtype=float)
@@ -215,7 +218,9 @@ def solve(
     positive, negative = cost[y > 0].sum(), cost[y < 0].sum()
     start = 0.1 * cost * min(positive, negative) / np.where(y > 0, positive, negative)
     best, steps = on_host(
-        _minimise(signed, pad(cost, capacity), pad(start, capacity), tol, max_steps)
+        _minimise(
+            signed, pad(cost, capacity), pad(start, capacity), tol, max_steps, pad(needed, capacity)
+        )
     )
     weights = best.plane[:-1]
     margin = (best.plane @ signed)[: len(x)]
@@ -223,7 +228,7 @@ def solve(
         weights=weights,
         bias=float(best.plane[-1] - weights @ centre),
         # The method never reaches a bound; rows clear of the margin have α = 0 at the optimum.
-        alpha=np.where(margin < 1.005, best.alpha[: len(x)], 0),
+        alpha=np.where(margin < needed + 0.005, best.alpha[: len(x)], 0),
         objective=float(best.objective),
         gap=float(best.gap),
         steps=int(steps),

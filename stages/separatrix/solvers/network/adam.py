@@ -1,6 +1,6 @@
 """A multilayer perceptron trained by Adam on minibatches.
 
-Minimise the weighted mean cross-entropy + ½ penalty ‖W‖²; biases are free.
+Minimise the weighted mean loss + ½ penalty ‖W‖²; biases are free.
 """
 
 from itertools import pairwise
@@ -14,7 +14,7 @@ from jax import Array, lax
 
 from separatrix.solvers.network.batches import ROUND, Table, device_table, minibatches
 from separatrix.solvers.network.layers import Layers, forward
-from separatrix.solvers.network.losses import cross_entropy
+from separatrix.solvers.network.losses import loss_for
 from separatrix.solvers.runtime import OWN_SUMS, Status, compiled, on_device, on_host
 from separatrix.solvers.shapes import Float, Int
 
@@ -57,7 +57,7 @@ def objective(
     layers: Layers, batch: Table, penalty: Float[Array, ""], activation: str
 ) -> tuple[Float[Array, ""], Float[Array, ""]]:
     """The penalised loss of a batch, and its weighted accuracy."""
-    losses, right = cross_entropy(forward(layers, batch.x, activation), batch.y)
+    losses, right = loss_for(batch.y)(forward(layers, batch.x, activation), batch.y)
     squared_norm = sum(jnp.sum(weights**2) for weights, _ in layers)
     loss = jnp.mean(batch.weight * losses) + penalty * squared_norm / 2
     return loss, jnp.mean(batch.weight * right)
@@ -97,7 +97,9 @@ _train = compiled("activation", options=OWN_SUMS)(train)
 
 
 def _guessing_loss(y: Int[np.ndarray, " rows"], weight: Float[np.ndarray, " rows"]) -> float:
-    """The loss of a network that knows only how common each class is."""
+    """The loss of a network that knows only how common each class is, or the mean."""
+    if y.dtype.kind == "f":
+        return float(np.cov(y, aweights=weight, ddof=0)) / 2
     shares = np.bincount(y, weight) / weight.sum()
     return -float(shares @ np.log(np.maximum(shares, 1e-300)))
 

@@ -25,7 +25,11 @@ def device_table(x: np.ndarray, y: np.ndarray, weight: np.ndarray, dtype: Any) -
     """Padded to a shared size, with a mean weight of 1 among the rows that have any."""
     size = bucket(len(x))
     weight = weight / weight[weight > 0].mean()
-    padded = pad(x, size, dtype), pad(y, size, np.int32), pad(weight, size, dtype)
+    padded = (
+        pad(x, size, dtype),
+        pad(y, size, dtype if y.dtype.kind == "f" else np.int32),
+        pad(weight, size, dtype),
+    )
     return Table(*on_device(padded))
 
 
