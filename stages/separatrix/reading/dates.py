@@ -142,7 +142,8 @@ def _whole_days(fields: Fields, middle_year: float) -> np.ndarray:
     century = 100 * np.floor((middle_year - fields.year) / 100 + 0.5)
     year = np.where(fields.year < 100, fields.year + century, fields.year)
     months = np.nan_to_num((year - 1970) * 12 + fields.month - 1).astype(int).astype("M8[M]")
-    start, end = (month.astype("M8[D]").astype(float) for month in (months, months + 1))
+    following = months + np.timedelta64(1, "M")
+    start, end = (month.astype("M8[D]").astype(float) for month in (months, following))
     days = start + fields.day - 1
     valid = (fields.month >= 1) & (fields.month <= 12) & (days >= start) & (days < end)
     return np.where(valid, days, np.nan)
