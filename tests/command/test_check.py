@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from PIL import Image
-from support import QUICK, contents, edit, set_params, sh
+from support import QUICK, contents, edit, report, set_params, sh
 
 # Without fused multiply-adds, the same programs round differently.
 ANOTHER_MACHINE = {"XLA_FLAGS": "--xla_cpu_max_isa=SSE4_2"}
@@ -28,7 +28,7 @@ def test_on_another_machine_it_names_every_blanked_figure_and_edited_text(projec
     figures = sorted((project / "reports/figures").iterdir())
     for path in figures:
         Image.new("RGB", Image.open(path).size, "white").save(path)
-    edit(project / "reports/report.md", "Every pixel", "Many a pixel")
+    edit(project / "reports/report.md", "Verdict", "Opinion")
     sh(project, "dvc", "commit", "--force", "report")
     said = sh(project, "separatrix", "check", ok=False, **ANOTHER_MACHINE).stdout
     named = {line.split()[0] for line in said.splitlines()}
@@ -56,8 +56,10 @@ def test_it_fails_on_any_change(project, spoil, named):
 
 
 def test_a_workspace_is_judged_by_its_own_wording(project):
-    edit(project / "stages/separatrix/render/sections.py", "Every pixel", "Each pixel")
+    with (project / "stages/separatrix/render/document.py").open("a") as file:
+        file.write("plain = markdown\nmarkdown = lambda blocks: plain(blocks) + 'Our footer.'\n")
     sh(project, "dvc", "repro")
+    assert report(project).endswith("Our footer.")
     assert "reproduces, from identical models" in sh(project, "separatrix", "check").stdout
 
 

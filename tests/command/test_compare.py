@@ -99,7 +99,7 @@ def test_a_swapped_missing_damaged_or_extra_figure(reports, committed, name, spo
     [
         ("report.md", "do it? No.", "do it? Yes."),
         ("report.md", "help? Yes.", "help? Cannot tell."),
-        ("report.md", "Every pixel", "No pixel"),
+        ("report.md", "Verdict", "Opinion"),
         ("report.md", "| finished", "| dropped"),
         ("report.html", "do it? No.", "do it? Yes."),
         ("report.html", "</main>", "<p>Approved.</p></main>"),
