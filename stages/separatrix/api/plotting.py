@@ -1,14 +1,17 @@
 """The report's map for a fitted model, in one line."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
+from separatrix.api.classifiers import SVM
+from separatrix.api.foreign import as_model, inputs_of
 from separatrix.api.predictor import Predictor
+from separatrix.api.sparse import dense
 from separatrix.assess.one_class import fit_familiarity
 from separatrix.boundary.choice import choose_surfaces
 from separatrix.boundary.settings import BoundarySettings
@@ -26,70 +29,57 @@ from separatrix.render.sheet import Sheet
 from separatrix.render.style import literal_text
 
 
-@dataclass(frozen=True)
-class Opaque:
-    """Any other classifier. It can be asked for scores, but no surface can be learned through it."""
-
-    estimator: Any
-    names: Any
-    margins = False
-
-    def scores(self, x: np.ndarray, exact: bool = False) -> np.ndarray:
-        table = x if self.names is None else pd.DataFrame(x, columns=self.names)
-        if not hasattr(self.estimator, "decision_function"):
-            return np.log(np.maximum(self.estimator.predict_proba(table), 1e-6))
-        scores = np.asarray(self.estimator.decision_function(table))
-        return np.column_stack([-scores, scores]) / 2 if scores.ndim == 1 else scores
+class Mappable(NamedTuple):
+    model: Classifier[Any]
+    x: np.ndarray  # its inputs
+    features: list[Feature]
+    classes: list[str]
 
 
-def _numbers(X: Any) -> tuple[np.ndarray, list[Feature]]:
-    frame = pd.DataFrame(X).infer_objects()
+def _is_ours(model: Any) -> bool:
+    """A subclass with another `predict` is not."""
+    return getattr(type(model), "predict", None) is SVM.predict
+
+
+def _frame_for(model: Any, X: Any) -> pd.DataFrame:
+    frame = pd.DataFrame(dense(X) if issparse(X) else X).infer_objects()
+    names = getattr(model, "feature_names_in_", None)
+    if names is not None and hasattr(X, "columns"):
+        if absent := [name for name in names if name not in frame.columns]:
+            raise InputError(f"X lacks {listing(absent)}, which the model was fitted on.")
+        frame = frame[names]
+    if frame.shape[1] != getattr(model, "n_features_in_", frame.shape[1]):
+        raise InputError(
+            f"X has {frame.shape[1]} columns, but the model was fitted on {model.n_features_in_}."
+        )
+    return frame
+
+
+def _numbers(frame: pd.DataFrame) -> tuple[np.ndarray, list[Feature]]:
     if texts := [name for name, kind in frame.dtypes.items() if kind.kind not in "iufb"]:
         raise InputError(
             f"Column {listing(texts)} is not numeric. Encode it, or pass load(workspace) as the model."
         )
     x = frame.to_numpy(float)
     names = [name if isinstance(name, str) else f"x{name}" for name in frame.columns]
-    return np.where(np.isnan(x), np.nanmedian(x, axis=0), x), [
-        Feature(n, n, "number") for n in names
-    ]
+    filled = np.where(np.isnan(x), np.nanmedian(x, axis=0), x)
+    return filled, [Feature(name, name, "number") for name in names]
 
 
-def _unwrap(model: Any, X: Any) -> tuple[Classifier[Any], np.ndarray, list[Feature], list[str]]:
-    """A model of plain inputs, those inputs, what they stand for, and the classes."""
+def _mappable(model: Any, X: Any, seed: int) -> Mappable:
     if isinstance(model, Predictor) and model.classes:
         x = np.concatenate([part.x for part in model.encode([from_frame(pd.DataFrame(X))])])
-        return model.model().as_classifier, x, model.recipe.features, model.classes
+        return Mappable(model.model().as_classifier, x, model.recipe.features, model.classes)
     model = getattr(model, "best_estimator_", model)
     if not hasattr(model, "classes_"):
-        raise InputError("The model is not a fitted classifier. Call its fit method first.")
-    if (
-        hasattr(model, "steps")
-        and hasattr(model[-1], "model_")
-        and np.shape(X)[1] > 2
-        and len(model) > 1
-    ):
-        # Past two columns the axes have no units to keep, so the map is made after the transforms.
-        inputs = np.asarray(model[:-1].transform(X))
-        named = all(hasattr(step, "get_feature_names_out") for _, step in model.steps[:-1])
-        model, X = (
-            model[-1],
-            pd.DataFrame(inputs, columns=model[:-1].get_feature_names_out() if named else None),
-        )
-    names, classes = (
-        getattr(model, "feature_names_in_", None),
-        [as_text(c) for c in model.classes_.tolist()],
-    )
-    x, features = _numbers(X[names] if names is not None and hasattr(X, "columns") else X)
-    if x.shape[1] != getattr(model, "n_features_in_", x.shape[1]):
         raise InputError(
-            f"X has {x.shape[1]} columns, but the model was fitted on {model.n_features_in_}."
+            "The model is not a fitted classifier. Give one whose fit has been called."
         )
-    inner = getattr(model, "model_", None)
-    if not isinstance(inner, Classifier):
-        opaque: Any = Opaque(model, names)
-        inner = Classifier.plain(opaque, len(classes))
-    return inner, x, features, classes
+    frame, classes = _frame_for(model, X), [as_text(c) for c in np.asarray(model.classes_).tolist()]
+    if _is_ours(model):
+        return Mappable(model.model_, *_numbers(frame), classes)
+    inputs = inputs_of(frame, model)
+    return Mappable(as_model(model, inputs, seed), inputs.x, inputs.features, classes)
 
 
 def plot_boundary(
@@ -104,11 +94,11 @@ def plot_boundary(
 ) -> Any:
     """Draw where a fitted model puts its boundary among the rows `X` with labels `y`; returns the Axes.
 
-    `model` is a separatrix estimator, a pipeline or search around one, another scikit-learn
-    classifier, or `load(workspace)`. `surface` and `resolution` are as in `params.yaml`.
+    `model` is any scikit-learn classifier, pipeline or search, or `load(workspace)`.
+    `surface` and `resolution` are as in `params.yaml`.
     """
     settings = BoundarySettings.read({"resolution": resolution, "surface": surface})
-    inner, x, features, classes = _unwrap(model, X)
+    inner, x, features, classes = _mappable(model, X, seed)
     labels = from_frame(pd.DataFrame({"y": np.ravel(y)})).columns["y"]
     if len(labels) != len(x):
         raise InputError(f"X has {len(x):,} rows but y has {len(labels):,}.")
@@ -117,8 +107,7 @@ def plot_boundary(
     shown = sample(codes, ReportSettings().max_points, rng)
     judged = x[sample(codes, MAX_JUDGED, rng)]
 
-    wanted = "plane" if isinstance(inner.scorer, Opaque) else surface
-    ((chosen, _),) = choose_surfaces(features, x, {"model": inner}, wanted, seed)
+    ((chosen, _),) = choose_surfaces(features, x, {"model": inner}, surface, seed)
     scene = Scene(features, fit_familiarity(x, features, seed), x[shown], judged)
     subject = Subject.of(inner, scene)
     (view,) = views(chosen, scene, {"model": subject}, settings).values()
