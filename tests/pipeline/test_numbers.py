@@ -159,6 +159,11 @@ def test_a_bad_target_is_refused_by_its_cause(tmp_path, labels, message):
         prepared(saved(funnel(50, 0).assign(y=labels), tmp_path), "y", task="regression")
 
 
+def test_a_continuous_label_cannot_be_classes(tmp_path):
+    with pytest.raises(InputError, match="continuous"):
+        prepared(saved(funnel(60, 0), tmp_path), "y", task="classification")
+
+
 def test_costs_are_refused():
     with pytest.raises(InputError, match=r"decision\.costs"):
         analyze(funnel(60, 0), "y", **FAST, decision={"costs": {"a": 1, "b": 2}})

@@ -216,7 +216,6 @@ GOOD = "a,b,label\n" + "1,2.5,x\n3,4.5,y\n5,1.5,x\n" * 4
         (GOOD + "1,2,x,9\n", "label", "line 14 has 4 cells"),
         (GOOD + '1,2,"x\n3,4,y\n', "label", "line 14 has a quoted cell"),
         (GOOD.replace(",y", ",x"), "label", "only 'x'"),
-        ("a,label\n" + "".join(f"{i % 5},{i / 7}\n" for i in range(60)), "label", "continuous"),
         (GOOD + "1,inf,x\n", "label", "column 'b': row 13 holds 'inf'"),
         (GOOD, "lable", "no column 'lable'.*'label'"),
         (GOOD.replace("label", "kind"), None, "Likely: 'kind'"),

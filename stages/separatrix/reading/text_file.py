@@ -75,8 +75,8 @@ def _encoding(chunk: bytes, reading: Reading) -> str:
     usual = sample.decode(found, "replace") == sample.decode(WESTERN, "replace")
     if best["confidence"] < SURE and not usual:
         raise Ambiguous(
-            f"the encoding is not UTF-8, and could be {WESTERN}, {found} or another. Save the "
-            f"file as UTF-8, or set data.encoding (Excel in the West writes {WESTERN})."
+            f"this is not text in UTF-8; its encoding could be {WESTERN}, {found} or another. Save "
+            f"the table as UTF-8, or set data.encoding (Excel in the West writes {WESTERN})."
         )
     return found
 

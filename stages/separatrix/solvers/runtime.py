@@ -6,6 +6,7 @@ options, so a core is never decorated.
 """
 
 import functools
+import os
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 from typing import Any
@@ -13,6 +14,8 @@ from typing import Any
 import jax
 import numpy as np
 
+# Each program holds memory and about a hundred mappings, of which Linux allows a process 65,530.
+MAX_PROGRAMS = 200
 WIDE_VECTORS = {"xla_cpu_prefer_vector_width": 512}
 # XLA splits a reduction into a tree of small kernels. In a loop of sub-microsecond steps the
 # extra launches cost four times the arithmetic.
@@ -42,16 +45,47 @@ def ending(converged: bool, steps: int, max_steps: int) -> Status:
     return Status.OUT_OF_STEPS if steps >= max_steps else Status.STALLED
 
 
+class _Programs:
+    """What this process has compiled."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.process: int | None = None
+
+    def require_own_process(self) -> None:
+        self.process = self.process or os.getpid()
+        if self.process != os.getpid():
+            raise RuntimeError(
+                "This process was forked after a fit had started JAX's threads, so a fit here would "
+                'hang. Start workers with multiprocessing.get_context("spawn"), or with joblib.'
+            )
+
+    def forget_if_many(self) -> None:
+        if self.count >= MAX_PROGRAMS:
+            self.count = 0
+            jax.clear_caches()
+
+
+_programs = _Programs()
+
+
 def compiled(
     *static: str, options: dict[str, Any] = WIDE_VECTORS
 ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """`jax.jit` with float64 allowed and full-precision products, for that call only."""
 
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
-        program = jax.jit(function, static_argnames=static, compiler_options=options)
+        @functools.wraps(function)
+        def traced(*args: Any, **kwargs: Any) -> Any:
+            _programs.count += 1
+            return function(*args, **kwargs)
+
+        program = jax.jit(traced, static_argnames=static, compiler_options=options)
 
         @functools.wraps(function)
         def call(*args: Any, **kwargs: Any) -> Any:
+            _programs.require_own_process()
+            _programs.forget_if_many()
             with (
                 jax.enable_x64(True),
                 jax.default_matmul_precision("highest"),
@@ -67,6 +101,7 @@ def compiled(
 
 def on_device(tree: Any) -> Any:
     """Copy arrays to the device once, for many calls to share."""
+    _programs.require_own_process()
     with jax.enable_x64(True):
         return jax.device_put(tree)
 

@@ -1,10 +1,12 @@
 """The neural network family."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from separatrix.core.errors import InputError
 from separatrix.core.settings import Common
 from separatrix.models.common.family import (
     AutoList,
@@ -26,6 +28,8 @@ from separatrix.solvers.network import adam
 from separatrix.solvers.network.layers import glorot
 from separatrix.solvers.textbook.descent import descend, network_loss, network_start
 
+MAX_WEIGHTS = 20_000_000
+MAX_LAYERS = 50
 ADAM_AUTO = {
     "hidden": AutoList([[100], [64, 64]]),
     "rate": AutoList([0.01]),
@@ -38,6 +42,15 @@ class MlpChoice(NamedTuple):
     activation: str
     rate: float
     weight_decay: float
+
+
+def _require_sane_size(widths: list[int]) -> None:
+    weights, layers = sum(a * b for a, b in pairwise(widths)), len(widths) - 1
+    if weights > MAX_WEIGHTS or layers > MAX_LAYERS:
+        raise InputError(
+            f"mlp.hidden makes {layers:,} layers with {weights:,} weights; the limits are "
+            f"{MAX_LAYERS} and {MAX_WEIGHTS:,}. Use fewer or narrower layers."
+        )
 
 
 @dataclass(frozen=True)
@@ -69,6 +82,8 @@ class MlpFamily:
             # One list of widths is one network; a list of such lists is searched.
             hidden = as_list(axes["hidden"])
             axes["hidden"] = hidden if isinstance(hidden[0], list) else [hidden]
+            for widths in axes["hidden"]:
+                _require_sane_size([x.shape[1], *widths])
         return self._muon.grids(x, axes) if self.solver == "muon" else [grid(axes, ADAM_AUTO)]
 
     def complexity(self, choice: dict[str, Any]) -> tuple[float, ...]:
@@ -102,8 +117,7 @@ class MlpFamily:
             self._schedule(rows, chosen.rate),
             rng,
         )
-        layers = dict(zip(history.steps, history.layers, strict=True)) | history.opening
-        steps = sorted(layers)
+        layers, steps = history.layers, sorted(history.layers)
         replay = frames(steps, lambda i: Network(list(layers[steps[i]]), chosen.activation))
         curve = LossCurve(*map(np.array, (history.steps[1:], history.losses, history.accuracies)))
         facts = FitFacts(history.steps[-1], history.losses[-1])

@@ -20,6 +20,7 @@ from separatrix.solvers.shapes import Float, Int
 
 ADAM = optax.scale_by_adam()
 PLATEAUS = 3  # each cuts the rate, but for the last, which ends the training
+MOST_SNAPSHOTS = 24
 OPENING_STOPS = (2, 4, 7, 10, 14, 20, 28, 40)
 OPENING_PLATEAU = 3000  # steps for which a network no better than guessing is left alone
 
@@ -46,11 +47,10 @@ class Patience(NamedTuple):
 
 class History(NamedTuple):
     steps: list[int]
-    layers: list[Layers]
+    layers: dict[int, Layers]  # by step: the last, and enough others to replay the training
     losses: list[float]
     accuracies: list[float]
     status: Status
-    opening: dict[int, Layers]  # by step, within the first round
 
 
 def objective(
@@ -153,7 +153,8 @@ def solve(
     # The loss is judged over about an epoch, so that the luck of the batches averages out.
     window = int(np.clip(round(len(used) / schedule.batch / ROUND), 1, 5))
 
-    steps, snapshots, losses, accuracies = [0], [layers], [], []
+    steps, losses, accuracies = [0], [], []
+    snapshots, every = {0: layers}, ROUND
     opening: dict[int, Layers] = {}
     rate = schedule.rate
     patience = Patience()
@@ -167,7 +168,11 @@ def solve(
         state, scores = _train(state, table, rows, count, rate_and_penalty, activation)
         loss, accuracy = np.asarray(scores).tolist()
         steps.append(steps[-1] + count)
-        snapshots.append(state.layers)
+        if len(snapshots) > MOST_SNAPSHOTS:
+            every *= 2
+            snapshots = {step: kept for step, kept in snapshots.items() if step % every == 0}
+        if steps[-1] % every == 0:
+            snapshots[steps[-1]] = state.layers
         losses.append(loss)
         accuracies.append(accuracy)
         if not np.isfinite(loss):
@@ -183,4 +188,5 @@ def solve(
             break
         if patience.plateaus > plateaus_before:
             rate /= 5
-    return History(steps, on_host(snapshots), losses, accuracies, status, on_host(opening))
+    kept = snapshots | opening | {steps[-1]: state.layers}
+    return History(steps, on_host(kept), losses, accuracies, status)
