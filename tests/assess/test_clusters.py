@@ -35,6 +35,13 @@ def test_one_blob_is_one_group_and_a_far_row_is_in_none():
     assert groups.max() == 0 and groups[-1] == NONE and np.mean(groups == NONE) < 0.03
 
 
+def test_a_blob_that_briefly_crumbles_in_two_stays_one_group(monkeypatch):
+    x = np.random.default_rng(17).normal(size=(400, 2))  # one draw in 25 crumbles so
+    assert find_groups(x).group.max() == 0
+    monkeypatch.setattr(clusters, "CLEAN_CUT", 1)
+    assert find_groups(x).group.max() == 1
+
+
 def test_a_long_table_is_grouped_from_a_sample_whatever_its_order(monkeypatch):
     monkeypatch.setattr(clusters, "FIT_ROWS", 250)
     x, truth = blobs([300, 1500, 700], [[0, 0], [12, 0], [0, 12]], 1)

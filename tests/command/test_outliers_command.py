@@ -95,6 +95,7 @@ def test_a_long_table_has_reasons_for_its_oddest_rows(run, columns, monkeypatch)
         ({"a": [1.5, 2.5, 4.0]}, [], "too few rows.*: 3. Give at least 10"),
         ({"a": [1] * 30, "b": ["x"] * 30}, [], "no column is left.*'a' is constant"),
         ({"name": [f"ann{i}@example.org" for i in range(30)]}, [], "no column is left.*identifier"),
+        ({"a": [f"1,{100 + 7 * i}" for i in range(30)]}, [], "data.decimal.*with --set"),
         ({"a": np.arange(30) / 7}, ["--keep", "b"], r"no column 'b' \(--keep\)"),
         ({"a": np.arange(30) / 7}, ["--set", "svm.C=1"], "allowed: data.columns"),
         ({"a": np.arange(30) / 7}, ["--map", "map.txt"], "must end in .png"),

@@ -15,7 +15,8 @@ from separatrix.records.outlier_map import GroupLayer, OutlierMap
 RESOLUTION = 151
 PADDING = 0.08
 PLANE_ROWS = 5000
-DRAWN_ROWS = 4000  # of the outliers, and as many of the others
+DRAWN_ROWS = 4000
+DRAWN_OUTLIERS = 150  # beside those; more would hide them
 
 
 class Groups(NamedTuple):
@@ -29,16 +30,18 @@ def _surface(features: Sequence[Feature], x: np.ndarray) -> Surface:
     return planes(features, x[:: len(x) // PLANE_ROWS + 1].astype(float), [])[0]
 
 
-def _some(rows: np.ndarray) -> np.ndarray:
-    return np.random.default_rng(0).permutation(rows)[:DRAWN_ROWS]
+def _rows_to_draw(found: Outliers) -> np.ndarray:
+    """A sample of the usual rows, and the oddest of the outliers."""
+    usual = np.random.default_rng(0).permutation(np.flatnonzero(~found.flagged))[:DRAWN_ROWS]
+    oddest = np.argsort(-found.scores, kind="stable")[: min(found.flagged.sum(), DRAWN_OUTLIERS)]
+    return np.concatenate([usual, oddest])
 
 
 def outlier_map(
     features: Sequence[Feature], x: np.ndarray, found: Outliers, groups: Groups | None
 ) -> OutlierMap:
     surface = _surface(features, x)
-    outliers, others = (_some(np.flatnonzero(found.flagged == each)) for each in (True, False))
-    drawn = np.concatenate([others, outliers])
+    drawn = _rows_to_draw(found)
     points = surface.place(x[drawn])
     window = window_around(surface, points, PADDING, RESOLUTION)
 

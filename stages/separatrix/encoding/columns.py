@@ -59,7 +59,7 @@ def within(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"column {name!r}: {error}") from None
+        raise type(error)(f"column {name!r}: {error}") from None
 
 
 def checked(values: np.ndarray, column: Any, first_row: int = 1) -> np.ndarray:

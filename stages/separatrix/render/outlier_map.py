@@ -82,7 +82,8 @@ def _caption(drawn: OutlierMap, off_map: int) -> str:
     if off_map:
         counts.append(f"Rows far off the map, drawn on its edge: {off_map:,}.")
     if len(drawn.points) < drawn.table_rows:
-        counts.append(f"Rows drawn: {len(drawn.points):,} of {drawn.table_rows:,}.")
+        shown = f"{len(drawn.points):,} of {drawn.table_rows:,}"
+        counts.append(f"Rows drawn, the oddest among them: {shown}.")
     return "\n".join([*lines, " ".join(counts)]).strip()
 
 
