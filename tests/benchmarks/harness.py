@@ -7,25 +7,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from sources import table
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent))
 
-from support import SHARED, manifest, prepared, sh  # noqa: E402
+from support import prepared, sh  # noqa: E402
 
 
 class Usage(NamedTuple):
     seconds: float
     megabytes: float
     output: str
-
-
-def table(name):
-    """The path and label of the real table whose file name starts with `name`."""
-    if not SHARED.is_dir():
-        sys.exit(f"The benchmarks need the real tables in {SHARED}.")
-    entry = next(entry for entry in manifest() if Path(entry["path"]).name.startswith(name))
-    return SHARED / entry["path"], entry["label"]
 
 
 def arrays(name, folder):

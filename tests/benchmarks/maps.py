@@ -5,8 +5,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from harness import header, measured, row, table, timed
+from harness import header, measured, row, timed
 from sklearn import datasets
+from sources import table
 from support import FAMILIES, blobs, prepared, table_of, trained
 
 TABLES = (

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
-from harness import HERE, arrays, header, measured, process, row, summary, table
-from support import RAW, STAGES, blobs, lay_out, manifest, metrics, sh
+from harness import HERE, arrays, header, measured, process, row, summary
+from sources import SOURCES, table
+from support import RAW, STAGES, blobs, lay_out, metrics, sh
 
 from separatrix.models.catalogue import MODELS
 
@@ -201,7 +202,7 @@ def large(folder):
 def tables(folder, names=()):
     """Every real table from file to report, given only its label."""
     header("Table", *STAGES, "Verdict's share", "Scores", "Map agreement", "Verdict", "Page kB")
-    for name in names or [Path(entry["path"]).name for entry in manifest()]:
+    for name in names or [each["file"] for each in SOURCES if each["target"] == "classes"]:
         root = project(folder, name, *table(name))
         seconds, found = [usage.seconds for usage in stages(root)], metrics(root)
         agreement, size = (

@@ -1,12 +1,12 @@
 """Regression: the recommended model beside default CatBoost, and `SVR` beside its peers."""
 
-import csv
 from importlib import import_module
 
 import numpy as np
 from harness import fastest, header, row, summary
 from pipelines import project, stages
-from support import SHARED, metrics, prepared
+from sources import table
+from support import metrics, prepared
 
 from separatrix import SVR
 from separatrix.records import store
@@ -16,19 +16,13 @@ TABLES = "usedcars", "Sacramento", "concrete", "insurance", "wind", "puma8NH", "
 TIMED = "concrete", "wind", "puma8NH", "pol"
 
 
-def _table(name):
-    lines = (SHARED / "MANIFEST_numeric_and_text.tsv").read_text().splitlines()
-    entry = next(e for e in csv.DictReader(lines, delimiter="\t") if f"/{name}" in e["path"])
-    return SHARED / entry["path"], entry["label_column"]
-
-
 def accuracy(folder, tables=TABLES):
     from catboost import CatBoostRegressor
 
     header("Table", "Recommended", "R²", "Squared error to CatBoost's", "Coverage", "Our seconds")
     ratios = []
     for name in tables:
-        root = project(folder, name, *_table(name))
+        root = project(folder, name, *table(name))
         seconds = sum(usage.seconds for usage in stages(root))
         dataset, found = store.load(root / store.PREPARED, Dataset), metrics(root)
         recommended = found["verdict"]["recommended"]
@@ -48,7 +42,7 @@ def svr_speed(folder, tables=TIMED):
     header("Table", "C", *(f"{name} s (R²)" for name in makers), "Ratio")
     ratios = []
     for name in tables:
-        dataset = prepared(*_table(name), task="regression")
+        dataset = prepared(*table(name), task="regression")
         train, test = dataset.train, dataset.test
         y, truth = ((part.y - train.y.mean()) / train.y.std() for part in (train, test))
         for C in (1, 10):

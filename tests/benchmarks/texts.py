@@ -8,20 +8,24 @@ import pandas as pd
 from harness import header, process, row
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
-from support import SHARED, build, lay_out, prepared, trained
+from sources import FOLDER
+from support import build, lay_out, prepared, trained
 
 from separatrix import load
 from separatrix.assess.cross_validation import cross_validate
 from separatrix.records import store
 from separatrix.records.dataset import Dataset
 
-MESSAGES = SHARED / "text/sms_spam.csv.gz"
+
+def _messages():
+    path = next(FOLDER.rglob("sms_spam.csv.gz"), None)
+    return path or sys.exit(f"This part needs sms_spam.csv.gz in {FOLDER}: see sources.tsv.")
 
 
-def accuracy(folder, paths=(MESSAGES,)):
+def accuracy(folder, paths=()):
     """Each table has the column `text`, and one other that holds the label."""
     header("Table", "Rows", "Classes", "Recommended", "Its accuracy", "TF-IDF with LinearSVC")
-    for path in map(Path, paths):
+    for path in map(Path, paths or [_messages()]):
         frame, root = pd.read_csv(path, keep_default_na=False), Path(folder) / path.name
         label = frame.columns.drop("text")[0]
         root.mkdir()
@@ -35,7 +39,7 @@ def accuracy(folder, paths=(MESSAGES,)):
 
 
 def random_labels(folder, tables=20):
-    messages, path = pd.read_csv(MESSAGES).text.drop_duplicates(), Path(folder) / "random.csv"
+    messages, path = pd.read_csv(_messages()).text.drop_duplicates(), Path(folder) / "random.csv"
     header("Copies of each message", "Tables with scores", "Folds", "Test rows")
     for copies in (1, 4):
         results = []

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from harness import header, row, table
+from harness import header, row
 from pipelines import project, stages
+from sources import table
 from support import metrics, prepared
 
 from separatrix import load

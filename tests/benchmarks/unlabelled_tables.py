@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from harness import table
 from sklearn import datasets
+from sources import table
 
 from separatrix.encoding.settings import DataSettings
 from separatrix.pipeline.unlabelled import encode_unlabelled
