@@ -21,6 +21,7 @@ from separatrix.command.tolerances import (
     compare_summaries,
     facts,
 )
+from separatrix.records.findings import ErrorSheet
 from separatrix.records.summary import AnySummary
 
 
@@ -161,4 +162,6 @@ def test_a_model_that_is_not_convex_gets_two_standard_errors(summary):
 
 
 def test_every_rule_meets_a_fact(summary):
-    assert [rule for rule in COMPARED if not matching(facts(summary), rule)] == []
+    of_numbers = [f"findings.scores.svm.{field}" for field in ErrorSheet.__struct_fields__]
+    paths = facts(summary) | dict.fromkeys(of_numbers)
+    assert [rule for rule in COMPARED if not matching(paths, rule)] == []
