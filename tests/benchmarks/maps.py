@@ -6,53 +6,50 @@ from pathlib import Path
 
 import numpy as np
 from harness import header, measured, row, timed
-from sklearn import datasets
+from sklearn.datasets import load_digits
 from sources import table
 from support import FAMILIES, blobs, prepared, table_of, trained
 
+from separatrix.boundary.grid import Window
+from separatrix.core.settings import Params
+from separatrix.pipeline.boundary import judge_and_map
+from separatrix.records.training import Reference
+
 TABLES = (
-    "digits",
-    "wine",
     "penguins.csv",
+    "titanic.csv",
+    "credit-g",
+    "digits",
     "chainlink",
     "satimage",
-    "usps_train",
+    "mushrooms",
     "magic04",
+    "usps_train",
+    "covtype",
     "letter",
 )
 
 
-def agreement(folder, tables=TABLES):
-    from separatrix.boundary.choice import choose_surface
-    from separatrix.boundary.grid import window_around
+def _moat(view, rows, name):
+    """Of the drawn test rows that are under 70% sure, the share on pixels over 90% sure."""
+    doubtful = rows.held & (rows.probability[name] < 0.7)
+    pixels = Window.of(view).pixels(view.points[doubtful])[0]
+    return f"{np.sum(view.regions.probability.ravel()[pixels] > 0.9)} of {doubtful.sum()}"
 
-    header("Table", "Surface", "Cold s", "Warm s", "Perceptron", "Network", "SVM")
+
+def agreement(folder, tables=TABLES):
+    header("Table", "Model", "Surface", "Agreement", "Map error", "Doubtful rows on sure pixels")
     for name in tables:
-        if name in ("digits", "wine"):
-            data = prepared(
-                table_of(
-                    Path(folder) / "t.csv", *getattr(datasets, f"load_{name}")(return_X_y=True)
-                )
-            )
+        if name == "digits":
+            data = prepared(table_of(Path(folder) / "t.csv", *load_digits(return_X_y=True)))
         else:
             data = prepared(*table(name))
-        models = [trained(family, data).model for family in FAMILIES]
-        found = []
-
-        def fit(data=data, models=models, found=found):
-            found.append(choose_surface(data.features, data.train.x, models, "auto", 1))
-
-        times, surface = [timed(fit), timed(fit)], found[0]
-        points = surface.place(data.test.x)
-        window = window_around(surface, points, 0.08, 201)
-        pixels, inside = window.pixels(points)
-        there = surface.inputs(window.centres(pixels))
-        row(
-            name,
-            surface.kind,
-            *times,
-            *(np.mean(inside & (m.predict(there) == m.predict(data.test.x))) for m in models),
-        )
+        models = {family: trained(family, data) for family in FAMILIES}
+        maps = judge_and_map(data, models, Reference(None), Params({})).maps
+        for model, view in maps.map.items():
+            found = view.facts.fidelity
+            figures = f"{found.agreement:.3f}", f"{found.error:.3f}", _moat(view, maps.rows, model)
+            row(name, model, view.facts.kind, *figures)
 
 
 def large_map(folder):
