@@ -1,6 +1,7 @@
 """How good the leading classifier is, in counts of rows."""
 
 from collections.abc import Iterator
+from math import ceil, floor
 
 import numpy as np
 
@@ -42,7 +43,8 @@ def _right(summary: ClassSummary, counts: np.ndarray, sheet: ScoreSheet) -> str:
             f"; always guessing {quoted(summary.classes[guess.answer])} gets {guess.accuracy:.1%}"
         )
     if summary.table.test_rows:
-        text += f". On more rows like these, expect {sheet.interval.low:.0%} to {sheet.interval.high:.0%}"
+        low, high = floor(100 * sheet.interval.low), ceil(100 * sheet.interval.high)
+        text += f". On more rows like these, expect {low}% to {high}%"
     return f"{text}."
 
 

@@ -138,8 +138,11 @@ class SvgRenderer(RendererBase):
         upright = angle % 180 == 90 and mtext and mtext.get_rotation_mode() != "anchor"
         aligned = mtext.get_horizontalalignment() if mtext and not upright else "center"
         anchor, share = ANCHORS[aligned]
-        along = share * self.measure.get_text_width_height_descent(s, prop, False)[0]
-        x, y = x + along * np.cos(np.radians(angle)), y - along * np.sin(np.radians(angle))
+        if mtext and not angle:
+            x = mtext.get_transform().transform(mtext.get_unitless_position())[0]
+        else:
+            along = share * self.measure.get_text_width_height_descent(s, prop, False)[0]
+            x, y = x + along * np.cos(np.radians(angle)), y - along * np.sin(np.radians(angle))
         turn = f" rotate({-angle:g})" if angle else ""
         size = self.points_to_pixels(prop.get_size_in_points())
         weight = ";font-weight:600" if prop.get_weight() == "bold" else ""
