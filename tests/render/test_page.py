@@ -203,6 +203,7 @@ def test_on_a_phone_a_zoomed_tap_keeps_its_details_on_screen(visit, odd):
     left, top = page.evaluate("[visualViewport.offsetLeft, visualViewport.offsetTop]")
     page.touchscreen.tap(x - left, y - top)
     page.wait_for_selector("#tip.pinned", timeout=10_000)
+    assert shown_row(page) in wrong_rows(odd, "svm")
     assert on_screen(page, "#tip") and on_screen(page, "#ring")
 
 

@@ -14,8 +14,10 @@ from separatrix.tasks.probability import softmax
 
 FIT_CELLS = 4_000_000
 TRIAL_ROWS = 1000
-# A plane must do better than this. It leaves room for new rows and for the size of a pixel.
-TRUE_ENOUGH = Fidelity(agreement=0.985, error=0.02)
+# A plane must do better than these. They leave room for new rows and for the size of a pixel.
+MISPLACED = 0.015
+ERROR = 0.02
+SMALL_TABLE = 300  # rows; under it one misplaced test row weighs more, so fewer are allowed
 NEAR_TIE = 0.1  # in shortfall; it goes to the earlier plane, so that machines agree
 
 
@@ -26,9 +28,10 @@ class Chosen(NamedTuple):
     models: list[str]
 
 
-def _shortfall(found: Fidelity) -> float:
-    """At most 1 for a surface that is true enough."""
-    return max((1 - found.agreement) / (1 - TRUE_ENOUGH.agreement), found.error / TRUE_ENOUGH.error)
+def _shortfall(found: Fidelity, rows: int) -> float:
+    """At most 1 for a surface that is true enough, on a table of so many rows."""
+    misplaced = MISPLACED * min(rows / SMALL_TABLE, 1)
+    return max((1 - found.agreement) / misplaced, found.error / ERROR)
 
 
 def _best(shortfalls: np.ndarray) -> int:
@@ -36,7 +39,7 @@ def _best(shortfalls: np.ndarray) -> int:
 
 
 def _try_planes(
-    features: Sequence[Feature], x: np.ndarray, models: Sequence[Classifier[Any]]
+    features: Sequence[Feature], x: np.ndarray, models: Sequence[Classifier[Any]], rows: int
 ) -> tuple[list[Surface], np.ndarray]:
     """The planes worth trying, and their shortfalls: models by planes."""
     own = [answers(model, x) for model in models]
@@ -45,7 +48,7 @@ def _try_planes(
     options = planes(features, x, [np.hstack([softmax(each) for each in merits]), *centred])
     flattened = [option.inputs(option.place(x)) for option in options]
     shortfalls = [
-        [_shortfall(fidelity(its, answers(model, there))) for there in flattened]
+        [_shortfall(fidelity(its, answers(model, there)), rows) for there in flattened]
         for model, its in zip(models, own, strict=True)
     ]
     return options, np.array(shortfalls)
@@ -71,7 +74,7 @@ def choose_surfaces(
     if wanted != "learned":
         # A plane can pass through a few rows and yet miss the next.
         trial = np.vstack([x[:TRIAL_ROWS], blends(features, x, TRIAL_ROWS - len(x), rng)])
-        options, shortfalls = _try_planes(features, trial, list(models.values()))
+        options, shortfalls = _try_planes(features, trial, list(models.values()), len(x))
         worst = shortfalls.max(axis=0)
         if worst[_best(worst)] <= 1:
             return [Chosen(options[_best(worst)], list(models))]

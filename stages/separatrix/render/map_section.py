@@ -35,6 +35,8 @@ def overview(summary: ClassSummary) -> list[Block]:
     elif summary.maps.slice:
         text += ". No two columns are enough to show that, so this map blends them all"
     text += ". Faint colour is doubt; × is a row that it gets wrong."
+    if summary.maps.drawn_rows < summary.total_rows:
+        text += " This sample of the rows favours wrong ones."
     return [Pictures({"overview": f"What {phrase} answers, over the rows"}), Paragraph(text)]
 
 

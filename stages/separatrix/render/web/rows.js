@@ -83,9 +83,12 @@ function describe(map, row) {
 function place() {
   if (!chosen) return;
   const view = visualViewport;
-  const at = chosen.map.locator()(chosen.rows[chosen.place]);
-  const [x, y] = [at.x + scrollX, at.y + scrollY];
-  Object.assign(ring.style, { left: `${x}px`, top: `${y}px` });
+  const locate = chosen.map.locator();
+  const onPage = (row) => [locate(row).x + scrollX, locate(row).y + scrollY];
+  const row = chosen.rows[chosen.place];
+  [ring.style.left, ring.style.top] = onPage(row).map((length) => `${length}px`);
+  // Among rows near one spot it stays put, or its buttons would move from under the finger.
+  const [x, y] = onPage(chosen.anchor ?? row);
   Object.assign(tip.style, {
     transform: `scale(${1 / view.scale})`,
     maxWidth: `${view.width * view.scale - GAP}px`,
@@ -127,7 +130,10 @@ function chooseAmongAll(map, row) {
 const maps = new Map(Object.entries(data.figures).map(([name, facts]) => [name, new RowMap(name, facts)]));
 for (const map of maps.values()) {
   const { figure } = map;
-  const pick = (event, pinned) => choose({ map, rows: map.rowsNear(event), place: 0, pinned, where: "near here" });
+  const pick = (event, pinned) => {
+    const rows = map.rowsNear(event);
+    choose({ map, rows, place: 0, anchor: rows[0], pinned, where: "near here" });
+  };
   figure.tabIndex = 0;
   figure.setAttribute("role", "application");
   figure.setAttribute("aria-describedby", "keys");
