@@ -9,7 +9,7 @@ from matplotlib.transforms import offset_copy
 
 from separatrix.render.labels import told_apart
 from separatrix.render.sheet import Sheet
-from separatrix.render.style import INK, PAPER, class_colours, marker
+from separatrix.render.style import FEW_CLASSES, INK, PAPER, class_colours, marker
 
 HOLLOW = {"fillstyle": "none", "markeredgewidth": 0.6}
 MARKS: dict[str, dict[str, Any]] = {
@@ -113,7 +113,8 @@ def misplaced(sheet: Sheet, predicted: np.ndarray) -> np.ndarray:
 
 
 def class_legend(sheet: Sheet) -> dict[str, Line2D]:
-    colours, names = class_colours(len(sheet.classes)), told_apart(sheet.classes, 44)
+    colours = class_colours(len(sheet.classes))
+    names = told_apart(sheet.classes, 44 if len(sheet.classes) <= FEW_CLASSES else 22)
     legend = {
         name: Line2D([], [], **_dot(c, colours, 6, False))
         for c, name in enumerate(names[:MAX_LEGEND])

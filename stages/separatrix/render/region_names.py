@@ -7,7 +7,7 @@ import numpy as np
 
 from separatrix.render.labels import told_apart, width
 from separatrix.render.sheet import Sheet
-from separatrix.render.style import INK, PAPER
+from separatrix.render.style import FEW_CLASSES, INK, PAPER
 
 SPOTS = 67  # along each side: the places that a name may take
 TICKS = (np.arange(SPOTS) + 0.5) / SPOTS
@@ -83,7 +83,8 @@ def _free(half_width: float, taken: list[Taken]) -> np.ndarray:
 
 def name_regions(ax: Any, sheet: Sheet) -> None:
     """Within its patch if there is room, or else beside it with a line."""
-    winner, names = sheet.view.regions.winner, told_apart(sheet.classes, 20)
+    winner = sheet.view.regions.winner
+    names = told_apart(sheet.classes, 20 if len(sheet.classes) <= FEW_CLASSES else 9)
     pixels = (TICKS * len(winner)).astype(int)
     at_spots = winner[np.ix_(pixels, pixels)]
     drawback, taken = _drawback(sheet, at_spots), list[Taken]()

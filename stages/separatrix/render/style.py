@@ -22,6 +22,7 @@ COLOURS = (
     "#ee8866", "#6699cc", "#663300", "#bbcc33", "#ee3377", "#004455", "#aa88ff",
     "#997700", "#00ccdd", "#aa0000", "#77cc77", "#9999aa",
 )  # fmt: skip
+FEW_CLASSES = 12  # with more, their names get less room
 MARKERS = "o^sDvP<h>*p"
 
 
