@@ -67,6 +67,13 @@ def test_a_cluster_that_loses_a_worker_makes_the_local_choices(cluster, monkeypa
     assert workers[0].poll() is not None
 
 
+def test_a_cluster_makes_the_local_choices_for_a_number(cluster, monkeypatch):
+    dataset = prepared(RAW / "houses.csv", "price")
+    expected = trained("perceptron", dataset).search
+    monkeypatch.setenv(SCHEDULER, cluster[0].scheduler_address)
+    assert trained("perceptron", dataset).search == expected
+
+
 def wait_until(condition):
     for _ in range(6000):
         if condition():

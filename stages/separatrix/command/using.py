@@ -57,7 +57,9 @@ def evaluate(workspace: Path | None, file: Path, model: str | None, as_json: boo
     run = Run(find(workspace))
     found = evaluation.evaluate(run, file, model or run.recommended or run.advice.best)
     remark("evaluate", map(sentence, found.notes))
-    print(words.as_json(found) if as_json else words.as_text(found))
+    text = words.as_json(found) if as_json else words.as_text(found)
+    with held_back_output() as out:
+        out.write(f"{text}\n".encode())
 
 
 def export(workspace: Path | None, file: Path, model: str | None) -> None:
