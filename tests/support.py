@@ -96,7 +96,7 @@ def trained(name, dataset, **sections):
 
 def verdict_on(dataset, models):
     results = {name: cross_validate(each, dataset.train) for name, each in models.items()}
-    folds = fold_facts(next(iter(models.values())), dataset.train)
+    folds = fold_facts(next(iter(models.values())), dataset.train, dataset.facts.split_by == "time")
     return recommend(results, folds, 0.01, dataset.facts.split_by is None)
 
 

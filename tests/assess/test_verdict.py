@@ -53,3 +53,14 @@ def test_related_rows_must_also_convince_fold_by_fold():
     unsteady = searches((0.6, 0.6, 0.6), 0.2)
     assert recommend(unsteady, FOLDS, 0.01, independent=True).recommended is not None
     assert recommend(unsteady, FOLDS, 0.01, independent=False).recommended is None
+
+
+def test_an_uneven_lead_on_every_forward_fold_is_a_lead():
+    gains = np.array([0.31, 0.63, 0.19, 0.39, 0.03])
+    forward = FoldFacts(5000, 15_000, [0.0] * 5, forward=True)
+
+    def recommended(gains):
+        results = {"mlp": CrossValidation(gains.mean(), list(gains), None, None, 0.0, 1)}
+        return recommend(results, forward, 0.01, independent=False).recommended
+
+    assert recommended(gains) == "mlp" and recommended(gains - 0.2) is None

@@ -19,18 +19,29 @@ def _outcome(gain: float, interval: Interval, margin: float) -> Outcome:
     return "cannot tell"
 
 
+def _doubt(gaps: np.ndarray, folds: FoldFacts, level: float) -> float:
+    """How far the mean gap may overstate the truth, at this one-sided level.
+
+    Shuffled folds train on each other's rows, so Nadeau and Bengio (2003) take the variance as
+    s² (1/folds + held/train). Forward folds score only rows that no earlier fold has seen.
+    """
+    # Small folds can tie exactly by luck; the spread is never taken as under half a row.
+    spread = max(gaps.var(ddof=1), (0.5 / folds.held_rows) ** 2)
+    overlap = 0 if folds.forward else folds.held_rows / folds.train_rows
+    return float(stdtrit(len(gaps) - 1, level) * np.sqrt(spread * (1 / len(gaps) + overlap)))
+
+
+def steadily_ahead(first: Sequence[float], second: Sequence[float], folds: FoldFacts) -> bool:
+    gaps = np.subtract(first, second)
+    return bool(gaps.mean() > _doubt(gaps, folds, 0.95))
+
+
 def compare(
     first: Sequence[float], second: Sequence[float], folds: FoldFacts, margin: float
 ) -> Comparison:
-    """The mean of paired fold differences, with Nadeau and Bengio's (2003) interval.
-
-    Folds share training rows, so the variance is s² (1/folds + held/train), not s²/folds.
-    """
+    """The mean of paired fold differences, with its interval."""
     gaps = np.subtract(first, second)
-    # Small folds can tie exactly by luck; the spread is never taken as under half a row.
-    spread = max(gaps.var(ddof=1), (0.5 / folds.held_rows) ** 2)
-    variance = spread * (1 / len(gaps) + folds.held_rows / folds.train_rows)
-    half = float(stdtrit(len(gaps) - 1, 0.975) * np.sqrt(variance))
+    half = _doubt(gaps, folds, 0.975)
     gain = float(gaps.mean())
     # A share cannot gain more than all; R², which has no floor, can.
     limit = 1.0 if abs(gain) <= 1 else np.inf

@@ -14,7 +14,7 @@ from separatrix.tasks.task import Task
 CLEARLY = 2.5  # standard errors
 
 
-def fold_facts(trained: Trained[Any], train: Part) -> FoldFacts:
+def fold_facts(trained: Trained[Any], train: Part, forward: bool = False) -> FoldFacts:
     task, folds = trained.task, trained.out_of_fold.folds
     truth = [train.y[rows] for rows in folds.held_rows()]
     answer = task.baseline(np.concatenate(truth))
@@ -23,6 +23,7 @@ def fold_facts(trained: Trained[Any], train: Part) -> FoldFacts:
         held_rows=float(np.mean([independent_rows(groups[mask]) for mask in folds.held])),
         train_rows=float(np.mean([independent_rows(groups[mask]) for mask in folds.train])),
         guessing=task.fold_scores(truth, [np.full(len(y), answer) for y in truth]),
+        forward=forward,
     )
 
 

@@ -43,7 +43,7 @@ def _for_any_task(
 ) -> Findings:
     train, test, features = dataset.train, dataset.scored, dataset.features
     first = next(iter(trained.values()))
-    task, folds = first.task, fold_facts(first, train)
+    task, folds = first.task, fold_facts(first, train, dataset.facts.split_by == "time")
     results = {name: cross_validate(each, train) for name, each in trained.items()}
     verdict = recommend(results, folds, margin, dataset.facts.split_by is None)
     lead = trained[verdict.lead]

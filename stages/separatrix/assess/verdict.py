@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from separatrix.assess.comparison import compare
+from separatrix.assess.comparison import compare, steadily_ahead
 from separatrix.models.catalogue import MODELS
 from separatrix.records.findings import CrossValidation, CurveGain, FoldFacts, Verdict
 
@@ -41,8 +41,8 @@ def recommend(
         lead = compare(result.by_fold, folds.guessing, folds, margin)
         # The best of many tries looks good on noise, so the level is shared among them. That test
         # counts rows; related rows are weaker evidence, and must convince fold by fold as well.
-        real = result.chance_p < CHANCE_LEVEL / tries and (independent or lead.interval.low > 0)
-        return real and lead.gain > margin
+        steady = independent or steadily_ahead(result.by_fold, folds.guessing, folds)
+        return result.chance_p < CHANCE_LEVEL / tries and steady and lead.gain > margin
 
     useful = [name for name in results if beats_guessing(results[name])]
     best = max(useful or results, key=lambda name: results[name].score)

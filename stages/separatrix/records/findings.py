@@ -34,6 +34,7 @@ class FoldFacts(Record, frozen=True):
     held_rows: float  # on average, with a group counting as one
     train_rows: float
     guessing: list[float]  # the baseline's score on each
+    forward: bool = False  # whether each trains only on rows earlier than those it scores
 
 
 class Comparison(Record, frozen=True):
