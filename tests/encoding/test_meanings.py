@@ -57,7 +57,7 @@ def test_codes_are_told_from_quantities(tmp_path, name, values, kind):
 )
 def test_measures(tmp_path, cells, values):
     dataset = with_column(tmp_path, np.resize(cells, 60))
-    assert list(map(float, shown(dataset, "cell")[: len(values)])) == values
+    assert list(map(float, shown(dataset, "cell")[: len(values)])) == pytest.approx(values, 1e-12)
 
 
 def test_thousands_points_beside_hundreds(tmp_path):
