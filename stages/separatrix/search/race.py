@@ -14,6 +14,8 @@ from separatrix.search.trials import Job, Runner, Trial
 
 SAMPLE = -1  # stands for the first fold with only a sample of its training rows
 WIDEN_AT_MOST = 1000  # times the end of an automatic list
+WIDEN_LARGE_AT_MOST = 10  # on a large table, where an SVM takes twice as long with each step of C
+SAMPLE_DOUBT = 0.005  # what a candidate may trail by on a sample, and still win on all the rows
 
 
 @dataclass(eq=False)
@@ -94,15 +96,23 @@ class Race:
         if not self.alive:
             raise Diverged(f"Every {self.family.name} fit")
 
+    def behind(
+        self, rival: Candidate, leader: Candidate, folds: Sequence[int], errors: float
+    ) -> bool:
+        """Whether it trails by more than a tie and this many standard errors, on the same rows."""
+        gaps = self.credit(leader, folds) - self.credit(rival, folds)
+        doubt = errors * np.std(gaps) * np.sqrt(len(gaps)) + SAMPLE_DOUBT * (SAMPLE in folds)
+        return bool(self.score(rival, folds) + doubt < self.level(self.score(leader, folds), folds))
+
     def widen(self, folds: Sequence[int]) -> bool:
         """Add the next value past an automatic list's end, if the best candidate lies there."""
         best, added = self.ranked(self.alive, folds)[0], False
-        tying = self.level(self.score(best, folds), folds)
+        reach = WIDEN_LARGE_AT_MOST if SAMPLE in self.held else WIDEN_AT_MOST
         for key, factor in best.grid.widen.items():
             value, listed = best.choice[key], best.grid.axes[key]
             for step, end in ((factor, max(listed)), (1 / factor, min(listed))):
                 beyond = np.log(value / end) / np.log(step)
-                if not -0.1 < beyond < np.log(WIDEN_AT_MOST) / np.log(factor) - 0.1:
+                if not -0.1 < beyond < np.log(reach) / np.log(factor) - 0.1:
                     continue
                 values = best.choice | {key: float(f"{value * step:.2g}")}
                 # Level with a rival further in, the best lies on a plateau and not on a slope.
@@ -111,8 +121,8 @@ class Race:
                     for c in self.alive
                     if c.grid is best.grid and (c.choice[key] - value) * (step - 1) < 0
                 ]
-                level = any(self.score(c, folds) >= tying for c in inner)
-                if not level and all(c.choice != values for c in self.candidates):
+                slope = all(self.behind(rival, best, folds, errors=1) for rival in inner)
+                if slope and all(c.choice != values for c in self.candidates):
                     self.candidates.append(Candidate(best.grid, values))
                     self.alive.append(self.candidates[-1])
                     added = True
@@ -125,15 +135,8 @@ class Race:
         """
         ranked = self.ranked(self.alive, folds)
         leader = max(ranked, key=lambda candidate: self.score(candidate, folds))
-        lead = self.score(leader, folds)
-        allowance = lead - self.level(lead, folds) + 0.005 * (SAMPLE in folds)
-
-        def hopeless(candidate: Candidate) -> bool:
-            gaps = self.credit(leader, folds) - self.credit(candidate, folds)
-            error = np.std(gaps) * np.sqrt(len(gaps))
-            return bool(gaps.sum() - 2 * error > allowance)
-
-        kept = [leader, *[candidate for candidate in ranked if not hopeless(candidate)][:places]]
+        hopeful = [rival for rival in ranked if not self.behind(rival, leader, folds, errors=2)]
+        kept = [leader, *hopeful[:places]]
         kept += [best for straight in (True, False) if (best := self.best_of(straight, folds))]
         self.alive = [candidate for candidate in self.alive if candidate in kept]
 
@@ -152,16 +155,14 @@ class Race:
         folds = [fold for fold in self.held if fold != SAMPLE]
         if SAMPLE in self.held and entered > 8:
             self.evaluate([SAMPLE])
-            self.prune([SAMPLE], entered // 4)
+            self.prune([SAMPLE], max(entered // 7, 4))
         # Small folds say little each, so more of them are seen before anything is dropped.
         # Under a balanced metric a fold is about as large as its rare classes make it.
         large = 1 / np.sum(self.measure.task.shares(self.y[self.held[0]]) ** 2) > 499.5
         first, second = (1, 2) if large else (2, 5)
-        for seen, places in (
-            (first, max(entered // (6 if SAMPLE in self.held else 4), 3)),
-            (second, max(entered // 12, 2)),
-            (len(folds), 0),
-        ):
+        # Large folds are costly too, so fewer go on.
+        first_places = max(entered // (12 if large else 6), 3)
+        for seen, places in ((first, first_places), (second, 2), (len(folds), 0)):
             self.evaluate(folds[:seen])
             while self.widen(folds[:seen]):
                 self.evaluate(folds[:seen])

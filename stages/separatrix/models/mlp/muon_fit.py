@@ -66,6 +66,13 @@ def _row_cost(width: int, numbers: int, pieces: int, hidden: Sequence[int]) -> i
     return int(sizes[:-1] @ sizes[1:]) + RAMP_COST * numbers * pieces
 
 
+def _decays(rows: int) -> list[float]:
+    """More rows need less. The best varies most among small tables, where a second try is cheap."""
+    if rows <= SMALL_TABLE:
+        return [1.0, 3.0]
+    return [round(max(30 / rows**0.5, 0.2), 1)]
+
+
 def _numbers(x: np.ndarray) -> int:
     """How many inputs an embedding would take."""
     return len(cut(x[:: len(x) // 1000 + 1], 1, np.float32).inputs)
@@ -117,7 +124,7 @@ class MuonFitter(NamedTuple):
         auto = {
             "hidden": AutoList([[64, 64] if rows <= SMALL_TABLE else [128, 128]]),
             "rate": AutoList([0.02]),
-            "weight_decay": AutoList([0.3, 1.0]),
+            "weight_decay": AutoList(_decays(rows)),
             "embedding": AutoList([0, PIECES] if 0 < numbers <= EMBEDDED_NUMBERS else [0]),
         }
         axes = grid(given | {"embedding": self.settings.embedding}, auto).axes
@@ -131,7 +138,7 @@ class MuonFitter(NamedTuple):
 
     def _stops(self, rows: int, row_cost: int) -> list[int]:
         """The steps worth trying. Under weight decay a run settles, and then gains no more."""
-        settled = 400 if rows <= SMALL_TABLE else 1000 if rows <= 8 * SMALL_TABLE else 1600
+        settled = 630 if rows <= SMALL_TABLE else 1000
         affordable = max(SEARCH_WORK / row_cost / self._batch(rows), 100)
         stops = [stop for stop in STOPS if FIRST_STOP <= stop <= min(settled, affordable)]
         return sorted({min(stop, self.settings.max_steps) for stop in stops})

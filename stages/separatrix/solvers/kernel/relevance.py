@@ -6,6 +6,7 @@ it, and repeat on the weighted inputs.
 """
 
 import numpy as np
+from scipy.linalg import cho_factor, cho_solve
 
 from separatrix.solvers.shapes import Float
 
@@ -22,14 +23,20 @@ def _mean_square_slopes(
 ) -> Float[np.ndarray, " features"]:
     """Summed over the outputs. A typical distance between the rows of `x` must be about 1."""
     lengths = np.einsum("ij,ij->i", x, x)
-    distance = np.sqrt(np.maximum(lengths[:, None] + lengths[None] - 2 * x @ x.T, 0))
+    # In place, since passes over this matrix take longer than factoring it.
+    distance = x @ (-2 * x.T)
+    distance += lengths[:, None]
+    distance += lengths[None]
     np.fill_diagonal(distance, 0)
-    kernel = np.exp(-distance)
+    np.sqrt(np.abs(distance, out=distance), out=distance)
     at = slice(None, None, len(x) // (SLOPE_ROWS + 1) + 1)
-    pull = np.where(distance[at] > SAME_PLACE, kernel[at] / np.maximum(distance[at], SAME_PLACE), 0)
+    inverse = (distance[at] > SAME_PLACE) / np.maximum(distance[at], SAME_PLACE)
+    kernel = np.exp(np.negative(distance, out=distance), out=distance)
+    pull = kernel[at] * inverse
     np.fill_diagonal(kernel, 1 + RIDGE)
+    factor = cho_factor(kernel.T, overwrite_a=True, check_finite=False)
     total = np.zeros(x.shape[1])
-    for coef in np.linalg.solve(kernel, targets).T:
+    for coef in cho_solve(factor, targets, check_finite=False).T:
         slopes = pull @ (coef[:, None] * x) - (pull @ coef)[:, None] * x[at]
         total += np.mean(slopes**2, axis=0)
     return total
@@ -45,7 +52,10 @@ def input_weights(
     weights = np.ones(x.shape[1])
     for _ in range(ROUNDS if variance.any() else 0):
         weighted = (x * weights / np.sqrt(2 * variance.sum())).astype(np.float32)
-        slopes = weights * np.sqrt(_mean_square_slopes(weighted, targets))
+        try:
+            slopes = weights * np.sqrt(_mean_square_slopes(weighted, targets))
+        except np.linalg.LinAlgError:
+            break  # far-off clusters leave float32 no digits for the distances within them
         if not slopes**2 @ variance > 0:
             break  # the fit is flat, and says nothing
         weights = slopes * np.sqrt(variance.sum() / (slopes**2 @ variance))

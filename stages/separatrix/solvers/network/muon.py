@@ -28,7 +28,7 @@ SCALES_FASTER = 6  # times the rate
 AVERAGED_SHARE = 1 / 6  # of the steps so far, roughly
 STEP_SIZE = 0.2  # root mean square of an evened step, which is about that of Adam's
 QUINTIC = 3.4445, -4.775, 2.0315  # Jordan's: it lifts small values fast, and keeps all under 1.21
-QUINTIC_ROUNDS = 2
+QUINTIC_ROUNDS = 3
 
 
 class Pace(NamedTuple):
