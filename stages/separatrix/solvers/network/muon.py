@@ -86,7 +86,7 @@ def update(state: State, gradient: Weights, pace: Pace) -> State:
     directions = [evened(matrix) for matrix, _ in ahead.layers[:-1]] + [adam.layers[-1][0]]
 
     rate = pace.rate * jnp.minimum(count / WARM_UP, 1)
-    kept = 1 - rate * pace.decay
+    kept = jnp.maximum(1 - rate * pace.decay, 0)
     old = state.weights
     layers = [
         (kept * matrix - rate * direction, bias - rate * bias_direction)
