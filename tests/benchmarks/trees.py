@@ -28,6 +28,7 @@ PAIRS = (
 )
 HALVES = dict(zip(("Tuned on", "Held back"), zip(*PAIRS, strict=True), strict=True))
 PEERS = "CatBoost", "LightGBM"
+MATCHES = ("Recommended", "CatBoost"), ("Recommended", "LightGBM"), ("Network", "CatBoost")
 LEAST_PROBABILITY = 1e-15
 
 
@@ -80,37 +81,40 @@ def peer_outcome(peer, frame, dataset):
 
 
 def _compare(folder, name):
-    """Prints the table's row, and gives its ratios to each peer."""
+    """Prints the table's row, and gives its ratios for each of the `MATCHES`."""
     frame, path = distinct_rows(name), Path(folder) / f"distinct_{name}.csv"
     frame.to_csv(path, index=False)
     root = project(folder, path.stem, path, "label")
     seconds = sum(usage.seconds for usage in stages(root))
     dataset = store.load(root / store.PREPARED, Dataset)
+    workspace, test = load(root), dataset.test
+    outcomes = {peer: peer_outcome(peer, frame, dataset) for peer in PEERS}
+    for side, model in ("Recommended", None), ("Network", "mlp"):
+        outcomes[side] = Outcome.of(workspace.model(model).probabilities(test.x), test.y)
+    ratios = [outcomes[side].ratios(outcomes[peer]) for side, peer in MATCHES]
+    errors = " / ".join(str(outcomes[side].wrong.sum()) for side in ("Recommended", *PEERS))
     recommended = metrics(root)["verdict"]["recommended"]
-    ours = Outcome.of(load(root).model().probabilities(dataset.test.x), dataset.test.y)
-    peers = [peer_outcome(peer, frame, dataset) for peer in PEERS]
-    ratios = [ours.ratios(peer) for peer in peers]
-    errors = " / ".join(str(each.wrong.sum()) for each in (ours, *peers))
-    shown = (f"{ratio:.2f}" for ratio in np.ravel(ratios))
-    row(name, len(dataset.test.y), recommended, errors, *shown, seconds)
+    row(name, len(test.y), recommended, errors, *map(_shown, ratios), seconds)
     return ratios
 
 
-def _print_means(what, ratios):
-    means = np.exp(np.log(ratios).mean(axis=0))
-    against = (
-        f"{errors:.3f} of {peer}'s errors and {loss:.3f} of its log loss"
-        for peer, (errors, loss) in zip(PEERS, means, strict=True)
+def _shown(ratios):
+    return " / ".join(f"{ratio:.3f}" for ratio in ratios)
+
+
+def _mean_row(what, ratios):
+    row(
+        f"{what}: geometric mean", "", "", "", *map(_shown, np.exp(np.log(ratios).mean(axis=0))), ""
     )
-    print(f"{what}, geometric means: {'; '.join(against)}. The target is 0.95 of CatBoost's.")
 
 
 def compare(folder, tables=()):
+    print("Ratios are of errors / of log loss. The target is 0.95 to CatBoost.")
+    matches = (f"{side} to {peer}" for side, peer in MATCHES)
+    header("Table", "Test rows", "Recommended", "Errors: it / the peers", *matches, "Our seconds")
     everything = []
     for half, names in ({"Chosen": tables} if tables else HALVES).items():
-        columns = (f"{what} to {peer}'s" for peer in PEERS for what in ("Errors", "Log loss"))
-        header(half, "Test rows", "Recommended", "Errors: ours / peers'", *columns, "Our seconds")
         ratios = [_compare(folder, name) for name in names]
-        _print_means(half, ratios)
+        _mean_row(half, ratios)
         everything += ratios
-    _print_means("All", everything)
+    _mean_row("All", everything)
