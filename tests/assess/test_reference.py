@@ -1,6 +1,8 @@
 import numpy as np
-from support import QUICK, blobs, on
+from support import QUICK, blobs, on, prepared, table_of
 
+from separatrix.core.settings import Params
+from separatrix.pipeline.reference import reference
 from separatrix.records import store
 from separatrix.records.training import OutOfFold, Reference
 
@@ -27,3 +29,16 @@ def test_a_class_that_some_folds_lack(tmp_path):
 def test_a_param_turns_them_off(committed):
     assert QUICK["reference.enabled"] is False
     assert "trees" not in (committed / "reports/report.md").read_text()
+
+
+def test_a_wide_table_keeps_its_telling_columns_and_noise_stays_noise(tmp_path):
+    x = np.random.default_rng(0).normal(size=(160, 500)).round(3)
+
+    def held_out_accuracy(y):
+        dataset = prepared(table_of(tmp_path / "wide.csv", x, y), split={"test_fraction": 0.2})
+        trees = reference(dataset, Params({"search": {"folds": 2, "repeats": 1}})).trees
+        truth = dataset.train.y[np.concatenate(trees.folds.held_rows())]
+        return np.mean(np.concatenate(trees.out_of_fold).argmax(axis=1) == truth)
+
+    assert held_out_accuracy((x[:, 450] > 0).astype(int)) > 0.9
+    assert held_out_accuracy(np.arange(160) % 2) < 0.62

@@ -6,11 +6,23 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from threadpoolctl import threadpool_limits
 
+from separatrix.core.sampling import strata
 from separatrix.core.threads import in_threads
 from separatrix.records.dataset import Dataset
 from separatrix.records.training import Folds, TreeScores
 
+MAX_INPUTS = 300
 FLOOR = 1e-9  # the probability of a class that a fit never saw
+
+
+def _telling_inputs(x: np.ndarray, y: np.ndarray) -> np.ndarray | slice:
+    """Of too many inputs, those whose means differ most between the classes, or a number's fifths."""
+    if x.shape[1] <= MAX_INPUTS:
+        return slice(None)
+    member = np.eye(strata(y).max() + 1, dtype=x.dtype)[strata(y)]
+    sums = (member - member.mean(axis=0)).T @ x
+    between = (sums**2 / np.maximum(member.sum(axis=0), 1)[:, None]).sum(axis=0)
+    return np.sort(np.argsort(-between / (x.var(axis=0) + 1e-12), kind="stable")[:MAX_INPUTS])
 
 
 def _fitted(kind: Any, x: np.ndarray, y: np.ndarray) -> Any:
@@ -23,6 +35,8 @@ def _fitted(kind: Any, x: np.ndarray, y: np.ndarray) -> Any:
 
 def _scores(x: np.ndarray, y: np.ndarray, new: np.ndarray, classes: int) -> np.ndarray:
     """As a model's: log probabilities, or two scores that differ by the standardised number."""
+    inputs = _telling_inputs(x, y)
+    x, new = x[:, inputs], new[:, inputs]
     if not classes:
         return np.outer(_fitted(HistGradientBoostingRegressor, x, y).predict(new), [0, 1])
     probabilities, present = np.full((len(new), classes), FLOOR), np.unique(y)
