@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from separatrix.assess.verdict import recommend
 from separatrix.records.findings import CrossValidation, FoldFacts
@@ -64,3 +65,10 @@ def test_an_uneven_lead_on_every_forward_fold_is_a_lead():
         return recommend(results, forward, 0.01, independent=False).recommended
 
     assert recommended(gains) == "mlp" and recommended(gains - 0.2) is None
+
+
+@pytest.mark.parametrize(("loss", "recommended"), [(0.105, "svm"), (0.14, "mlp")])
+def test_simplicity_is_not_worth_much_worse_probabilities(loss, recommended):
+    results = searches((0.80, 0.895, 0.90), 0)
+    results |= {"svm": replace(results["svm"], loss=loss), "mlp": replace(results["mlp"], loss=0.1)}
+    assert recommend(results, FOLDS, 0.01, True).recommended == recommended

@@ -39,7 +39,7 @@ def _scored(model: Model, part: Part) -> Scored:
     else:
         logs = log_softmax(model.calibration.logits(scores))
         sheet = score_sheet(part.y, part.groups, predicted, logs, None)
-        losses = -logs[np.arange(len(logs)), part.y]
+        losses = model.losses(scores, part.y)
     return Scored(sheet, losses.mean(), losses.var() / independent_rows(part.groups))
 
 

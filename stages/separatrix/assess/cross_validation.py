@@ -58,6 +58,7 @@ def cross_validate(trained: Trained[Any], train: Part) -> CrossValidation:
             train.y[scored], np.concatenate(predicted)[first], train.groups[scored]
         ),
         candidates=len(trained.search.tried),
+        loss=float(model.losses(np.concatenate(stored.chosen), np.concatenate(truth)).mean()),
     )
 
 

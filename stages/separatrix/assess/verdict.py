@@ -54,7 +54,9 @@ def recommend(
 
     def nearly_as_good(name: str) -> bool:
         price, errors = results[best].score - results[name].score, 1 - results[best].score
-        return price <= 0 or (price < margin and price < MORE_ERRORS * errors)
+        # A count of errors is blind to bad probabilities, by which users rank and decide.
+        as_sure = results[name].loss <= (1 + MORE_ERRORS) * results[best].loss
+        return price <= 0 or (price < margin and price < MORE_ERRORS * errors and as_sure)
 
     recommended = next(filter(nearly_as_good, useful), None)
     simpler = simplest_first[: simplest_first.index(recommended)] if recommended else []

@@ -26,6 +26,7 @@ class CrossValidation(Record, frozen=True):
     curved: list[float] | None
     chance_p: float
     candidates: int
+    loss: float = 0.0  # the mean over rows: log loss, or a number's squared error
 
 
 class FoldFacts(Record, frozen=True):

@@ -27,7 +27,7 @@ def _method(summary: AnySummary) -> str:
         "measured by cross-validation: the training rows are dealt into parts, called folds, and each "
         "part is predicted by a model trained without it. The test rows had no say. A simpler model "
         f"is preferred if it gives up less than {findings.verdict.margin:.1%} and adds less than a "
-        "tenth to the errors. A point is one hundredth; a 95% interval is the range in which the true "
+        "tenth to the errors and to the loss. A point is one hundredth; a 95% interval is the range in which the true "
         "figure plausibly lies."
     )
 
@@ -69,6 +69,8 @@ def _simpler(summary: AnySummary, chosen: str, simpler: str) -> str:
     text += f": it gives up {price}"
     if own < 1:
         text += f", which adds {(own - other) / (1 - own):,.0%} to the {terms(summary).mistakes}"
+    if summary.findings.metric != "r2" and (loss := results[chosen].loss):
+        text += f". Its log loss is {results[simpler].loss:.3g}, against {loss:.3g}"
     return f"{text}."
 
 

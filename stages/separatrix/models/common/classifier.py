@@ -9,7 +9,7 @@ from separatrix.models.common.scorer import Form
 from separatrix.records.record import Kind
 from separatrix.tasks.calibration import Calibration
 from separatrix.tasks.decision import Decision
-from separatrix.tasks.probability import softmax
+from separatrix.tasks.probability import log_softmax, softmax
 
 
 class Classifier(Kind, Generic[Form], frozen=True):
@@ -50,6 +50,10 @@ class Classifier(Kind, Generic[Form], frozen=True):
         """The columns that go with each prediction."""
         probabilities = softmax(self.calibration.logits(scores))
         return {f"p_{name}": p for name, p in zip(classes, probabilities.T, strict=True)}
+
+    def losses(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Each row's log loss."""
+        return np.asarray(-log_softmax(self.calibration.logits(scores))[np.arange(len(y)), y])
 
     def misses(self, x: np.ndarray, y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         return np.asarray(predicted != y)

@@ -36,6 +36,9 @@ class Regressor(Kind, Generic[Form], frozen=True):
         """The columns that go with each prediction."""
         return self.spread.around(x, self.answers(scores))._asdict()
 
+    def losses(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return self.task.losses(y, self.answers(scores))
+
     def misses(self, x: np.ndarray, y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         """The rows that lie outside their intervals."""
         bounds = self.spread.around(x, predicted)
