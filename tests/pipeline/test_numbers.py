@@ -183,7 +183,7 @@ def test_a_text_column_helps_to_predict_a_number(tmp_path):
 def test_the_forecasting_recipe_and_its_baseline(tmp_path, monkeypatch):
     rng = np.random.default_rng(0)
     days = pd.date_range("2020-01-01", periods=500)
-    sales = 100 + rng.normal(size=500).cumsum() + 8 * (days.weekday == 5)
+    sales = 100 + rng.normal(size=500).cumsum() + 8 * (np.arange(500) % 7 == 5)
     table = pd.DataFrame({"day": days, "sales": sales, "rain": rng.random(500)})
     table.sample(frac=1, random_state=0).to_csv(tmp_path / "sales.csv", index=False)
     monkeypatch.chdir(tmp_path)

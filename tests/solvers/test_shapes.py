@@ -14,11 +14,11 @@ import pytest
 from separatrix import solvers
 from separatrix.solvers.kernel import dual, low_rank, relevance, small_duals
 from separatrix.solvers.kernel.kernels import Kernel, natural_gamma
-from separatrix.solvers.linear import interior, logistic
+from separatrix.solvers.linear import interior, logistic, ridge
 from separatrix.solvers.network import adam, embedded, muon
 from separatrix.solvers.network.batches import device_table, minibatches
 from separatrix.solvers.network.layers import glorot
-from separatrix.solvers.network.losses import cross_entropy
+from separatrix.solvers.network.losses import cross_entropy, squared_error
 from separatrix.solvers.shapes import Float
 from separatrix.solvers.textbook import descent, hinge, rosenblatt
 
@@ -97,6 +97,8 @@ def use_every_solver():
     table, rounds = device_table(x, y, ones, np.float32), minibatches(np.arange(rows), 16, rng)
     pace = muon.Pace(np.float32(0.02), np.float32(0.3))
     muon.Run(weights, wiring, table, rounds, pace, "relu", cross_entropy).advance(3)
+    ridge.decompose(x, sign, ones)
+    squared_error(x[:, :2], sign)
     relevance.input_weights(x, np.eye(2)[y])
     problem = dual.Dual(x, sign, np.minimum(sign, 0), np.maximum(sign, 0))
     kernel = Kernel(natural_gamma(x))
