@@ -159,6 +159,18 @@ def test_a_bad_target_is_refused_by_its_cause(tmp_path, labels, message):
         prepared(saved(funnel(50, 0).assign(y=labels), tmp_path), "y", task="regression")
 
 
+def test_a_point_in_the_target_is_read_as_the_other_columns_show_or_else_asked_about(tmp_path):
+    def read(houses):
+        prices = houses.price.map(lambda price: f"{price:,}".replace(",", "."))
+        houses.assign(price=prices).to_csv(tmp_path / "t.csv", sep=";", decimal=",", index=False)
+        return prepared(tmp_path / "t.csv", "price", {"test_fraction": 0}).train.y
+
+    cheap = HOUSES[HOUSES.price < 1e6]
+    assert read(cheap.assign(area=cheap.area + 0.5)).tolist() == cheap.price.tolist()
+    with pytest.raises(InputError, match=r"data\.decimal"):
+        read(cheap)
+
+
 def test_a_continuous_label_cannot_be_classes(tmp_path):
     with pytest.raises(InputError, match="continuous"):
         prepared(saved(funnel(60, 0), tmp_path), "y", task="classification")

@@ -4,14 +4,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from separatrix.core.errors import InputError, listing, quoted
+from separatrix.core.errors import Ambiguous, InputError, listing, quoted
 from separatrix.core.sampling import strata
 from separatrix.encoding.columns import Column, Stated, infer
 from separatrix.encoding.labels import find_classes
 from separatrix.encoding.selection import given_dialect
 from separatrix.encoding.settings import DataSettings
 from separatrix.reading import cells
+from separatrix.reading.dialect import evidence
 from separatrix.reading.limits import MAX_CLASSES
+from separatrix.reading.numbers import spelled
 from separatrix.reading.read import find_label
 from separatrix.reading.table import Table
 from separatrix.records.notes import Note, NumericLabel, Sentinels
@@ -50,12 +52,30 @@ def refuse_text(name: str, column: Any, stray: np.ndarray) -> None:
         )
 
 
-def _as_number(name: str, column: Any, data: DataSettings) -> Column | None:
+def _dialect_for(name: str, table: Table, given: Dialect) -> Dialect:
+    """What the other columns show. A wrong guess would put every prediction a thousandfold out."""
+    own = spelled(table.columns[name])
+    if given.decimal or own.marks() or not own.twofold.any():
+        return Dialect()
+    shown = evidence(table.columns.values())
+    if table.semicolons and not shown.decimal and own.twofold.sum() > FEW_FRACTIONS:
+        example = own.texts[int(own.twofold.argmax())].as_py()
+        raise Ambiguous(
+            f"column {quoted(name)}: the mark in {example!r} could be for decimals or for "
+            "thousands. Set data.decimal to comma or point."
+        )
+    return shown
+
+
+def _as_number(name: str, table: Table, data: DataSettings) -> Column | None:
     """None if the label holds classes."""
+    column, given = table.columns[name], given_dialect(data)
     if data.task == "classification" or (data.task == "auto" and cells.is_categorical(column)):
         return None
     stated = Stated("number" if data.task == "regression" else None, data.missing == "auto")
-    target = infer(name, column, np.arange(len(column)), given_dialect(data), Dialect(), stated)
+    target = infer(
+        name, column, np.arange(len(column)), given, _dialect_for(name, table, given), stated
+    )
     if not stated.kind and (target.kind != "number" or not _many_ordered_values(target.values)):
         return None
     refuse_text(name, column, target.stray)
@@ -87,7 +107,7 @@ class Target(NamedTuple):
 
 def read_target(table: Table, data: DataSettings) -> Target:
     name = find_label(table, data.label)
-    if number := _as_number(name, table.columns[name], data):
+    if number := _as_number(name, table, data):
         notes: list[Note] = [NumericLabel(name)] if data.task == "auto" else []
         if number.form.sentinels:
             notes.append(Sentinels(name, number.form.sentinels))

@@ -184,4 +184,11 @@ def read_delimited(file: TextFile, head: list[str], reading: Reading) -> Source:
     else:
         # A caller that streams must get one type for a column, whatever turns up later in the file.
         batches = table.fast_batches(set())
-    return Source(layout.names, layout.named, batches, layout.notes, free_form=True)
+    return Source(
+        layout.names,
+        layout.named,
+        batches,
+        layout.notes,
+        free_form=True,
+        semicolons=separator == ";",
+    )

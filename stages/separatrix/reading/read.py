@@ -97,7 +97,14 @@ def _table(source: Source, batch: Batch) -> Table:
     if source.declares_text:
         batch = list(map(with_codes_declared, batch))
     columns = dict(zip(names, batch or [pa.array([], pa.string())] * len(names), strict=True))
-    return Table(columns, source.named, source.notes, source.sparse, repeats=repeats)
+    return Table(
+        columns,
+        source.named,
+        source.notes,
+        source.sparse,
+        repeats=repeats,
+        semicolons=source.semicolons,
+    )
 
 
 def _joined(batches: list[Batch]) -> Batch:

@@ -36,6 +36,7 @@ class Source(NamedTuple):
     sparse: bool = False  # columns past the last one named are zero
     free_form: bool = False  # whether headers, totals and footnotes can stand among the rows
     declares_text: bool = False  # whether a column of text was stored as such on purpose
+    semicolons: bool = False  # between cells, as in places where a point marks thousands
 
 
 def in_parts(rows: Iterable[Row], width: int) -> Iterator[list[Row]]:

@@ -17,6 +17,7 @@ class Table(NamedTuple):
     sparse: bool = False
     first_row: int = 1  # of a batch, within its file
     repeats: tuple[tuple[str, str], ...] = ()  # a name that the header repeats, and what it became
+    semicolons: bool = False  # as `Source` has it
 
     @property
     def rows(self) -> int:
