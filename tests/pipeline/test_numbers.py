@@ -67,6 +67,13 @@ def test_the_report_speaks_of_errors_and_not_of_classes(houses):
     assert "predicted_svm.png" in text and "residuals_svm.png" in text
 
 
+def test_the_page_gives_a_rows_label_only_as_a_range(houses):
+    page = (houses / "reports/report.html").read_text()
+    data = json.loads(re.search(r'type="application/json"[^>]*>([^<]*)', page)[1])
+    labels = {data["texts"][code] for code in data["y"]}
+    assert len(labels) == 8 and all(re.match(r"over |.* to ", label) for label in labels)
+
+
 def test_check_notices_an_edited_error(houses, tmp_path):
     copy = shutil.copytree(houses / "reports", tmp_path / "reports")
     assert not list(compare_reports(copy, houses / "reports", exact=True))

@@ -6,7 +6,7 @@ import numpy as np
 
 from separatrix.models.catalogue import MODELS
 from separatrix.records.findings import ClassFindings, NumberFindings
-from separatrix.render.amounts import amount_of
+from separatrix.render.amounts import amount_of, range_names
 from separatrix.render.results import Results
 
 
@@ -53,21 +53,29 @@ def class_answers(results: Results[ClassFindings]) -> Answers:
     return Answers(results.table.classes, rows.y.tolist(), predicted, "wrong", misses)
 
 
+def _true_values(results: Results[NumberFindings]) -> list[str]:
+    """The page goes into git, so by default it says no more of a label than its colour does."""
+    findings, y = results.findings, results.rows.y
+    if results.settings.row_values:
+        return [amount_of(value, findings.deviation) for value in y]
+    names = range_names(findings.edges)
+    return [names[place] for place in np.searchsorted(findings.edges, y)]
+
+
 def number_answers(results: Results[NumberFindings]) -> Answers:
     rows, lead, deviation = results.rows, results.lead, results.findings.deviation
     errors, sheet = rows.predicted[lead] - rows.y, results.findings.scores[lead]
     places = sorted(np.flatnonzero(rows.wrong(lead)).tolist(), key=lambda i: -abs(errors[i]))
     misses = Misses(
         places,
-        remarks=[amount_of(errors[i], deviation) for i in places],
+        remarks=["too high" if errors[i] > 0 else "too low" for i in places],
         total=round(np.sum(sheet.confusion) * (1 - (sheet.coverage or 0))),
         title=f"Rows outside the range that {MODELS[lead].phrase} gives",
         order="the furthest off first",
-        remark_header="Off by",
+        remark_header="Which is",
     )
-    worded = [
-        [amount_of(v, deviation) for v in each] for each in (rows.y, *rows.predicted.values())
-    ]
+    worded = [_true_values(results)]
+    worded += ([amount_of(v, deviation) for v in each] for each in rows.predicted.values())
     texts, codes = np.unique(worded, return_inverse=True)
     y, *predicted = codes.reshape(len(worded), -1).tolist()
     by_model = dict(zip(rows.predicted, predicted, strict=True))
