@@ -6,7 +6,7 @@ import numpy as np
 from harness import fastest, header, row, summary
 from pipelines import project, stages
 from sources import table
-from support import metrics, prepared
+from support import metrics, prepared, set_params
 
 from separatrix import SVR
 from separatrix.records import store
@@ -22,7 +22,9 @@ def accuracy(folder, tables=TABLES):
     header("Table", "Recommended", "R²", "Squared error to CatBoost's", "Coverage", "Our seconds")
     ratios = []
     for name in tables:
-        root = project(folder, name, *table(name))
+        path, label = table(name)
+        root = project(folder, name, path, label)
+        set_params(root, {"data.path": path, "data.label": label, "data.task": "regression"})
         seconds = sum(usage.seconds for usage in stages(root))
         dataset, found = store.load(root / store.PREPARED, Dataset), metrics(root)
         recommended = found["verdict"]["recommended"]
