@@ -42,18 +42,26 @@ def _only_fit(family: Family, rows: Rows) -> tuple[dict[str, Any], Fit]:
     return choice, family.fit(rows, choice)
 
 
-class Estimator(BaseEstimator):
+def seed_from(random_state: Any) -> int:
+    if isinstance(random_state, int):
+        return random_state
+    return int(check_random_state(random_state).randint(2**31))
+
+
+class TakesSparse(BaseEstimator):
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+class Estimator(TakesSparse):
     """After `fit`: `status_` (why the solver stopped), `converged_`, `n_iter_`, `facts_` (objective,
     remaining gap or gradient), `curve_` and the plain-array `model_`.
     """
 
     _settings: ClassVar[type[Section]]
     _family: ClassVar[Callable[..., Family]]
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
 
     def _store(self, arguments: dict[str, Any]) -> None:
         for name in arguments.keys() - {"self"}:
@@ -130,10 +138,7 @@ class NetworkEstimator(Estimator):
     _family = MlpFamily
 
     def _arguments(self, x: np.ndarray) -> dict[str, Any]:
-        seed = self.random_state
-        if not isinstance(seed, int):
-            seed = check_random_state(seed).randint(2**31)
-        return super()._arguments(x) | {"seed": seed}
+        return super()._arguments(x) | {"seed": seed_from(self.random_state)}
 
 
 class SvmEstimator(Estimator):

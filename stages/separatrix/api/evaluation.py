@@ -8,7 +8,7 @@ import numpy as np
 from separatrix.api.last_run import Run
 from separatrix.assess.drift import class_shift, moved_columns
 from separatrix.assess.number_scores import error_sheet
-from separatrix.assess.scores import score_sheet
+from separatrix.assess.scores import CLEARLY, score_sheet
 from separatrix.core.groups import independent_rows
 from separatrix.encoding import new_rows
 from separatrix.encoding.ties import copies_among, groups_in
@@ -19,8 +19,6 @@ from separatrix.records.dataset import Part
 from separatrix.records.evaluation import Evaluation, Scores, Sheet
 from separatrix.records.notes import Unlabelled
 from separatrix.tasks.probability import log_softmax
-
-CLEARLY = 2.5  # standard errors
 
 
 class Scored(NamedTuple):

@@ -4,11 +4,11 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClusterMixin, OutlierMixin
+from sklearn.base import ClusterMixin, OutlierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
+from separatrix.api.estimator import TakesSparse, seed_from
 from separatrix.api.sparse import dense, in_batches
 from separatrix.assess.clusters import find_groups, groups_at
 from separatrix.assess.one_class import kernel_sum, one_class_svm
@@ -19,12 +19,7 @@ from separatrix.solvers.runtime import Status
 NU = number("a number above 0 and under 1", lambda value: 0 < value < 1)
 
 
-class _Unlabelled(BaseEstimator):
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
-
+class _Unlabelled(TakesSparse):
     def _require(self, **rules: Rule) -> None:
         for name, rule in rules.items():
             if not rule.accepts(value := getattr(self, name)):
@@ -120,9 +115,7 @@ class SupportVectorClustering(ClusterMixin, _Unlabelled):
     def fit(self, X: Any, y: Any = None) -> Self:
         self._require(gamma=POSITIVE | AUTO, nu=NU)
         x = self._to_fit(X)
-        seed = self.random_state
-        if not isinstance(seed, int):
-            seed = check_random_state(seed).randint(2**31)
+        seed = seed_from(self.random_state)
         if self.gamma == "auto":
             self._grouping = find_groups(x, seed)
         else:

@@ -4,14 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from separatrix.assess.scores import CLEARLY
 from separatrix.core.groups import independent_rows
 from separatrix.models.common.trained import Trained
 from separatrix.records.dataset import Part
 from separatrix.records.findings import CrossValidation, FoldFacts, LaterRows
 from separatrix.records.training import Folds
 from separatrix.tasks.task import Task
-
-CLEARLY = 2.5  # standard errors
 
 
 def fold_facts(trained: Trained[Any], train: Part, forward: bool = False) -> FoldFacts:

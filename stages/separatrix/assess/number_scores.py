@@ -5,7 +5,7 @@ import numpy as np
 from separatrix.assess.scores import Z95, confusion
 from separatrix.core.groups import independent_rows
 from separatrix.records.dataset import Part
-from separatrix.records.findings import ErrorSheet, Interval
+from separatrix.records.findings import ErrorSheet, Interval, range_of
 from separatrix.tasks.spread import Bounds
 
 RANGES = 8
@@ -16,11 +16,6 @@ def range_edges(y: np.ndarray) -> list[float]:
     cuts = np.unique(np.quantile(y, np.arange(1, RANGES) / RANGES))
     steps = np.diff(np.unique([y.min(), *cuts, y.max()]))
     return [*map(float, np.unique(cuts.round(-int(np.floor(np.log10(steps.min()))))))]
-
-
-def range_of(values: np.ndarray, edges: list[float]) -> np.ndarray:
-    """A range includes its upper edge."""
-    return np.searchsorted(edges, values)
 
 
 def error_sheet(

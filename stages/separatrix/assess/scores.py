@@ -7,6 +7,7 @@ from separatrix.records.findings import Guessing, Interval, ReliabilityBin, Scor
 from separatrix.tasks.classification import row_shares
 
 Z95 = 1.959963984540054
+CLEARLY = 2.5  # standard errors
 
 
 def confusion(y: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:

@@ -63,9 +63,10 @@ def _shown_rows(
     trained: Mapping[str, Trained[Any]],
     subjects: Mapping[str, Subject],
     rows: np.ndarray,
+    x: np.ndarray,
 ) -> ShownRows:
     train, test = dataset.train, dataset.scored
-    x, y = _gather(rows, train.x, test.x), _gather(rows, train.y, test.y)
+    y = _gather(rows, train.y, test.y)
     predicted = {name: each.model.predict(x) for name, each in trained.items()}
     return ShownRows(
         x,
@@ -120,7 +121,7 @@ def make_maps(
     return Maps(
         map={name: main[name] for name in models},
         slice=sliced,
-        rows=_shown_rows(dataset, trained, subjects, rows),
+        rows=_shown_rows(dataset, trained, subjects, rows, scene.shown),
         judged_rows=len(judged_x),
         disputed_rows=int(disputed.sum()),
         replay={name: replays[name] for name in models if name in replays},

@@ -72,10 +72,14 @@ def _unlabelled_rows(table: Table, labelled: np.ndarray) -> int:
     return len(unlabelled) - len(blank)
 
 
+def why_left_out(selection: Selection) -> str:
+    reasons = [f"{quoted(name)} is {REASONS[why]}" for name, why in selection.left_out.items()]
+    return "; ".join(reasons[:5])
+
+
 def _require_a_column(selection: Selection, label: str) -> None:
     if not selection.columns:
-        reasons = [f"{quoted(name)} is {REASONS[why]}" for name, why in selection.left_out.items()]
-        cause = "; ".join(reasons[:5]) or f"there is only {quoted(label)}"
+        cause = why_left_out(selection) or f"there is only {quoted(label)}"
         raise InputError(
             f"no column is left to learn from ({cause}). "
             "Add feature columns, or name some in data.keep."

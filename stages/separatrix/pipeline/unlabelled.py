@@ -4,18 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from separatrix.core.errors import InputError, quoted
+from separatrix.core.errors import InputError
 from separatrix.encoding import notes
 from separatrix.encoding.encode import encode
 from separatrix.encoding.selection import Selection, read_candidates, select_columns
 from separatrix.encoding.settings import DataSettings
-from separatrix.pipeline.prepare import fit_recipe
+from separatrix.pipeline.prepare import fit_recipe, why_left_out
 from separatrix.reading.blanking import blanked
 from separatrix.reading.limits import enforce_shape
 from separatrix.reading.table import Table
 from separatrix.records.notes import Note
 from separatrix.records.recipe import Recipe
-from separatrix.render.notes import REASONS
 
 MIN_ROWS = 10
 NO_LABEL = ""  # no column has this name
@@ -37,9 +36,8 @@ def _usable_columns(table: Table, data: DataSettings, rows: np.ndarray) -> Selec
     # With one class for all rows, no column is kept or left out for what it says of the label.
     selection = select_columns(candidates, data, [], rows, np.zeros(len(rows), int))
     if not selection.columns:
-        reasons = [f"{quoted(name)} is {REASONS[why]}" for name, why in selection.left_out.items()]
         raise InputError(
-            f"no column is left to compare the rows by ({'; '.join(reasons[:5])}). "
+            f"no column is left to compare the rows by ({why_left_out(selection)}). "
             "Add columns of numbers, dates or categories that vary."
         )
     return selection

@@ -287,6 +287,11 @@ class NumberFindings(Findings, frozen=True):
     last_value: ErrorSheet | None  # under a split by time
 
 
+def range_of(values: np.ndarray, edges: list[float]) -> np.ndarray:
+    """A range includes its upper edge."""
+    return np.searchsorted(edges, values)
+
+
 class Advice(Record, frozen=True):
     """The part of the findings that predictions need."""
 

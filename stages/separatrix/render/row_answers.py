@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from separatrix.models.catalogue import MODELS
-from separatrix.records.findings import ClassFindings, NumberFindings
+from separatrix.records.findings import ClassFindings, NumberFindings, range_of
 from separatrix.render.amounts import amount_of, range_names
 from separatrix.render.results import Results
 
@@ -59,7 +59,7 @@ def _true_values(results: Results[NumberFindings]) -> list[str]:
     if results.settings.row_values:
         return [amount_of(value, findings.deviation) for value in y]
     names = range_names(findings.edges)
-    return [names[place] for place in np.searchsorted(findings.edges, y)]
+    return [names[place] for place in range_of(y, findings.edges)]
 
 
 def number_answers(results: Results[NumberFindings]) -> Answers:

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from msgspec.structs import replace
 
-from separatrix.records.findings import NumberFindings
+from separatrix.records.findings import NumberFindings, range_of
 from separatrix.records.maps import Axis, Trace, View
 from separatrix.render import map_frame, map_regions, map_rows
 from separatrix.render.amounts import range_names
@@ -68,9 +68,9 @@ def value_map(
     scale = {name: Patch(facecolor=colour) for name, colour in zip(names, colours, strict=True)}
     legends: list[Legend] = [scale, map_rows.key_legend(sheet, marks, margins=False)]
     figure, ax = map_panel(sheet, title, legends, [note])
-    hues = colours[np.searchsorted(findings.edges, pixel_values(sheet.view, findings))]
+    hues = colours[range_of(pixel_values(sheet.view, findings), findings.edges)]
     map_regions.paint(ax, sheet, washed(map_regions.greyed(hues, sheet), STRENGTH))
-    _dots(ax, sheet, colours, np.searchsorted(findings.edges, sheet.y))
+    _dots(ax, sheet, colours, range_of(sheet.y, findings.edges))
     map_rows.draw_marks(ax, sheet, marks, 0.8)
     map_frame.frame(ax, sheet)
     return figure
