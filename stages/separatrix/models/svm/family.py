@@ -36,7 +36,7 @@ from separatrix.models.svm.settings import SvmSettings
 from separatrix.records.training import CountCurve, FitFacts
 from separatrix.solvers.kernel import dual
 from separatrix.solvers.kernel.kernels import Kernel, natural_gamma
-from separatrix.solvers.linear import interior
+from separatrix.solvers.linear import screening
 from separatrix.solvers.runtime import Status
 from separatrix.solvers.textbook.hinge import hinge_descent
 
@@ -141,8 +141,8 @@ class SvmFamily:
             if pair.one_sided:
                 return np.zeros(rows.x.shape[1]), pair.uncontested()
             room = interior_room(len(pair.at), largest)
-            costs = cost * pair.weight
-            plane = interior.solve(pair.of(rows.x), pair.sign, costs, tol, steps, room, pair.needed)
+            problem = screening.Problem(pair.of(rows.x), pair.sign, cost * pair.weight, pair.needed)
+            plane = screening.solve(problem, tol, steps, room)
             beta = plane.alpha * pair.sign
             return plane.weights, dual.Solution(
                 beta, plane.bias, plane.objective, plane.gap, plane.steps, plane.status

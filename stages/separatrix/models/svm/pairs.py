@@ -11,7 +11,7 @@ from separatrix.models.common.scorer import Scorer
 from separatrix.models.svm.fitted import PairPlanes
 from separatrix.records.training import FitFacts
 from separatrix.solvers.kernel import dual
-from separatrix.solvers.runtime import Status, worst
+from separatrix.solvers.runtime import Status, bucket, worst
 
 INTERIOR_STEPS = 500
 
@@ -89,4 +89,4 @@ def planes(classes: int, weights: list[np.ndarray], biases: list[float]) -> Pair
 
 def interior_room(rows: int, largest: int) -> int:
     """The interior-point solver works on its padding too, so much smaller pairs get a second size."""
-    return dual.capacity_for(largest // 4 if largest > 8192 and rows <= largest // 4 else largest)
+    return bucket(largest // 4 if largest > 8192 and rows <= largest // 4 else largest, 128)

@@ -13,7 +13,7 @@ from separatrix.core.threads import in_threads
 from separatrix.solvers.kernel import dual
 from separatrix.solvers.kernel.expansion import expansion
 from separatrix.solvers.kernel.kernels import Kernel
-from separatrix.solvers.linear import interior
+from separatrix.solvers.linear import screening
 from separatrix.solvers.shapes import Float, Int
 
 CHUNK = 4096
@@ -86,8 +86,8 @@ def refit(
         features[rows] = np.column_stack([to_landmarks, unit_decision[rows]]) @ whitening
 
     in_threads(fill_features, range(0, len(x), CHUNK))
-    cost = problem.upper - problem.lower
-    plane = interior.solve(features, y, cost, tol / 10, budget.max_steps, budget.capacity, needed)
+    linear = screening.Problem(features, y, problem.upper - problem.lower, needed)
+    plane = screening.solve(linear, tol / 10, budget.max_steps, budget.capacity)
     amounts = whitening @ plane.weights  # of each landmark, and last of the decision function
     beta = beta * amounts[-1] / norm
     beta[landmarks] += amounts[:-1]

@@ -10,6 +10,7 @@ from jax import Array, lax
 
 from separatrix.solvers.kernel.expansion import tiled_sum
 from separatrix.solvers.kernel.kernels import Kernel
+from separatrix.solvers.one_kernel import one_kernel
 from separatrix.solvers.shapes import Float, Int
 
 FAR = 1e30
@@ -106,7 +107,7 @@ def solve_block(
             steps=state.steps + 1,
         )
 
-    end = lax.while_loop(unfinished, step, BlockState(unchanged, slope, violation, jnp.int32(0)))
+    end = one_kernel(lambda s:lax.while_loop(unfinished, step,s))( BlockState(unchanged, slope, violation, jnp.int32(0)))
     beta = jnp.where(end.change <= lower, block.lower, block.beta + end.change)
     beta = jnp.where(end.change >= upper, block.upper, beta)
     return jnp.where(end.change == 0, block.beta, beta), end.slope, end.steps
