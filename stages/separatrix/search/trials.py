@@ -41,18 +41,18 @@ def landmark_rows(train: np.ndarray) -> np.ndarray:
 def run_job(rows: Rows, job: Job) -> Outcome:
     fold = rows._replace(weight=rows.weight * job.train)
     held = np.flatnonzero(job.held)
-    scored = rows.x[np.concatenate([held, landmark_rows(job.train)])]
-    fit, trials = None, Outcome()
+    attempt = job.family.path(fold, np.concatenate([held, landmark_rows(job.train)]))
+    trials = Outcome()
     for choice in job.choices:
         try:
             with np.errstate(all="ignore"):
-                fit = job.family.fit(fold, choice, fit)
-                scores = fit.scorer.scores(scored).astype(np.float32)
+                scores, straight, status, fit = attempt(choice)
+                scores = scores.astype(np.float32)
         except Diverged:
             trials.append(None)
             continue
-        kept = replace(fit, warm=None) if job.family.traits.averaged else None
+        kept = replace(fit, warm=None) if fit and job.family.traits.averaged else None
         held_out, landmarks = np.split(scores, [len(held)])
-        trial = Trial(held_out, landmarks, fit.scorer.straight, str(fit.status), kept)
+        trial = Trial(held_out, landmarks, straight, str(status), kept)
         trials.append(trial if np.isfinite(scores).all() else None)
     return trials

@@ -97,6 +97,15 @@ class FoldFits(NamedTuple):
     fits: Sequence[Fit]  # of the folds, if they are kept and have trained evenly on all the rows
 
 
+class Attempt(NamedTuple):
+    """What a search learns of one choice on one fold."""
+
+    scores: np.ndarray
+    straight: bool
+    status: Status
+    fit: Fit | None = None  # a family need not make a model to give its scores
+
+
 class Family(Protocol):
     """A kind of model, with its section of the settings."""
 
@@ -111,6 +120,17 @@ class Family(Protocol):
     def grids(self, x: np.ndarray) -> list[Grid]: ...
 
     def fit(self, rows: Rows, choice: Choice, previous: Fit | None = None) -> Fit: ...
+
+    def path(self, rows: Rows, scored: np.ndarray) -> Callable[[Choice], Attempt]:
+        """Tries choices that differ only along `traits.path`, and scores the rows `scored`."""
+        previous = None
+
+        def attempt(choice: Choice) -> Attempt:
+            nonlocal previous
+            fit = previous = self.fit(rows, choice, previous)
+            return Attempt(fit.scorer.scores(rows.x[scored]), fit.scorer.straight, fit.status, fit)
+
+        return attempt
 
     def final(self, rows: Rows, choice: Choice, folds: FoldFits) -> Fit:
         """The model for all the training rows, once the search has chosen."""

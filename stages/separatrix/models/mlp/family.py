@@ -10,6 +10,7 @@ from separatrix.core.errors import InputError
 from separatrix.core.settings import Common
 from separatrix.models.common.family import (
     AutoList,
+    Family,
     Fit,
     FoldFits,
     Grid,
@@ -54,7 +55,7 @@ def _require_sane_size(widths: list[int]) -> None:
 
 
 @dataclass(frozen=True)
-class MlpFamily:
+class MlpFamily(Family):
     name: ClassVar[str] = "mlp"
 
     settings: MlpSettings

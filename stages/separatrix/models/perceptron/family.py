@@ -10,6 +10,7 @@ from separatrix.core.settings import Common
 from separatrix.models.common.family import (
     TEXTBOOK_SOLVERS,
     AutoList,
+    Family,
     Fit,
     FoldFits,
     Grid,
@@ -68,7 +69,7 @@ def _ridge(rows: Rows, cost: float, products: bool, previous: Fit | None) -> Fit
 
 
 @dataclass(frozen=True)
-class PerceptronFamily:
+class PerceptronFamily(Family):
     name: ClassVar[str] = "perceptron"
     traits: ClassVar[Traits] = Traits(path="C")
 

@@ -1,16 +1,20 @@
 """The support vector machine family: one two-class machine for each pair of classes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 from msgspec import structs
 
+from separatrix.core.memory import Memory
 from separatrix.core.settings import Common
 from separatrix.core.threads import in_threads
 from separatrix.models.common.family import (
+    Attempt,
     AutoList,
+    Family,
     Fit,
     FoldFits,
     Grid,
@@ -20,9 +24,10 @@ from separatrix.models.common.family import (
     float_type,
     grid,
 )
-from separatrix.models.svm.column_weights import ColumnWeights
+from separatrix.models.svm import matrix_path
+from separatrix.models.svm.column_weights import column_weights
 from separatrix.models.svm.fitted import KernelMachine, WeightedMachine
-from separatrix.models.svm.kernel_fit import LINEAR, KernelJob, fit_kernel
+from separatrix.models.svm.kernel_fit import LINEAR, KernelJob, centred_rows, fit_kernel
 from separatrix.models.svm.pairs import (
     INTERIOR_STEPS,
     Pair,
@@ -34,7 +39,7 @@ from separatrix.models.svm.pairs import (
 )
 from separatrix.models.svm.settings import SvmSettings
 from separatrix.records.training import CountCurve, FitFacts
-from separatrix.solvers.kernel import dual
+from separatrix.solvers.kernel import dual, matrix_duals
 from separatrix.solvers.kernel.kernels import Kernel, natural_gamma
 from separatrix.solvers.linear import screening
 from separatrix.solvers.runtime import Status
@@ -68,8 +73,13 @@ def _auto_gamma(kernel: str, x: np.ndarray) -> AutoList:
     return AutoList(gammas, 10**0.5)
 
 
+def _is_narrow(rows: Rows) -> bool:
+    """Whether a linear machine is found sooner from its weights than through its kernel."""
+    return bool(rows.x.shape[1] <= np.clip(largest_pair(rows.y) / 12, 60, 1000))
+
+
 @dataclass(frozen=True)
-class SvmFamily:
+class SvmFamily(Family):
     name: ClassVar[str] = "svm"
     traits: ClassVar[Traits] = Traits(path="C", hinge=True)
 
@@ -81,8 +91,12 @@ class SvmFamily:
         return self.settings.solver
 
     @cached_property
-    def _column_weights(self) -> ColumnWeights:
-        return ColumnWeights(self.common.seed)
+    def _known_weights(self) -> Memory:
+        return Memory(256)
+
+    @cached_property
+    def _known_tables(self) -> Memory:
+        return Memory(4)
 
     def grids(self, x: np.ndarray) -> list[Grid]:
         if self.solver == "textbook":
@@ -109,23 +123,56 @@ class SvmFamily:
         learned = chosen.column_weights == "learned"
         return max(chosen.degree, 1), learned, chosen.C * chosen.gamma**2, chosen.C
 
+    def _kernel_job(self, chosen: SvmChoice) -> KernelJob:
+        linear = chosen.kernel == "linear"
+        kernel = LINEAR if linear else Kernel(chosen.gamma, chosen.coef0, chosen.degree)
+        dtype = float_type(self.common, self.solver)
+        return KernelJob(kernel, chosen.C, linear, dtype, self.common.seed, self.settings)
+
+    def _weights(self, rows: Rows) -> np.ndarray:
+        return column_weights(rows, self.common.seed, self._known_weights)
+
     def fit(self, rows: Rows, choice: dict[str, Any], previous: Fit | None = None) -> Fit:
         pairs = pairs_of(rows, self.settings.epsilon)
         if self.solver == "textbook":
             return self._textbook(rows, pairs)
         chosen = SvmChoice(**choice)
-        linear = chosen.kernel == "linear"
-        narrow = rows.x.shape[1] <= np.clip(largest_pair(rows.y) / 12, 60, 1000)
-        if linear and narrow:
+        if chosen.kernel == "linear" and _is_narrow(rows):
             return self._interior(rows, pairs, chosen.C)
-        kernel = LINEAR if linear else Kernel(chosen.gamma, chosen.coef0, chosen.degree)
-        dtype = float_type(self.common, self.solver)
-        job = KernelJob(kernel, chosen.C, linear, dtype, self.common.seed, self.settings)
+        job = self._kernel_job(chosen)
         if chosen.column_weights == "equal":
             return fit_kernel(rows, pairs, job, previous)
-        weights = self._column_weights.of(rows).astype(rows.x.dtype)
+        weights = self._weights(rows)
         fit = fit_kernel(rows._replace(x=rows.x * weights), pairs, job, previous)
         return replace(fit, scorer=WeightedMachine(weights, cast(KernelMachine, fit.scorer)))
+
+    def _by_matrix(
+        self, rows: Rows, chosen: SvmChoice, scored: np.ndarray
+    ) -> matrix_path.MatrixPath | None:
+        job = self._kernel_job(chosen)
+        if job.linear and _is_narrow(rows) and rows.classes < matrix_path.MANY_CLASSES:
+            return None
+        x = rows.x if chosen.column_weights == "equal" else rows.x * self._weights(rows)
+        centred, _ = centred_rows(x, job)
+        table = self._known_tables.recall(matrix_duals.table_of, centred)
+        rows = rows._replace(x=centred)
+        return matrix_path.MatrixPath(rows, table, job.kernel, scored, self.settings)
+
+    def path(self, rows: Rows, scored: np.ndarray) -> Callable[[dict[str, Any]], Attempt]:
+        by_fitting = super().path(rows, scored)
+        exact = len(rows.x) <= (self.settings.max_exact_rows or len(rows.x))
+        if self.solver == "textbook" or not exact or not matrix_path.suits(rows):
+            return by_fitting
+        by_matrix = cache(lambda chosen: self._by_matrix(rows, chosen, scored))
+
+        def attempt(choice: dict[str, Any]) -> Attempt:
+            chosen = SvmChoice(**choice)
+            path = by_matrix(chosen._replace(C=1.0))
+            if path is None or (scores := path.scores(chosen.C)) is None:
+                return by_fitting(choice)
+            return Attempt(scores, chosen.kernel == "linear", Status.CONVERGED)
+
+        return attempt
 
     def final(self, rows: Rows, choice: dict[str, Any], folds: FoldFits) -> Fit:
         fit = self.fit(rows, choice)

@@ -37,10 +37,14 @@ class KernelJob(NamedTuple):
 
 
 class Earlier(NamedTuple):
-    """One pair's solution at another C."""
+    """The solution at another C, of one pair or of a stack of them."""
 
     beta: np.ndarray
     share: np.ndarray  # of its bound that each β had reached
+
+    @classmethod
+    def of(cls, beta: np.ndarray, bound: np.ndarray) -> "Earlier":
+        return cls(beta, beta / np.where(bound, bound, 1))
 
 
 def _problem(x: np.ndarray, pair: Pair, cost: float) -> dual.Dual:
@@ -50,13 +54,12 @@ def _problem(x: np.ndarray, pair: Pair, cost: float) -> dual.Dual:
     )
 
 
-def _warm_start(earlier: Earlier | None, problem: dual.Dual) -> np.ndarray:
+def warm_start(earlier: Earlier | None, bound: np.ndarray) -> np.ndarray:
     """Scale the last solution to the new box, unless none of it was held back by the old one."""
-    bound = problem.lower + problem.upper
     if earlier is None:
-        return np.zeros(len(bound))
-    unbound = earlier.share.max() < 1 and (np.abs(earlier.beta) <= np.abs(bound)).all()
-    return earlier.beta if unbound else earlier.share * bound
+        return np.zeros(bound.shape)
+    unbound = (earlier.share < 1) & (np.abs(earlier.beta) <= np.abs(bound))
+    return np.where(unbound.all(axis=-1, keepdims=True), earlier.beta, earlier.share * bound)
 
 
 def _exact(
@@ -70,8 +73,10 @@ def _exact(
 
     def solve(batch: list[int]) -> list[dual.Solution]:
         problems = [_problem(x, pairs[i], job.cost) for i in batch]
-        earlier = [warm[i] if warm else None for i in batch]
-        starts = list(map(_warm_start, earlier, problems))
+        starts = [
+            warm_start(warm[i] if warm else None, problem.lower + problem.upper)
+            for i, problem in zip(batch, problems, strict=True)
+        ]
         if size and x.dtype == np.float32:
             return small_duals.solve_all(problems, job.kernel, starts, tol, steps, size)
         room = dual.capacity_for(largest)
@@ -152,7 +157,7 @@ def _as_expansion(
     )
 
 
-def _centred(x: np.ndarray, job: KernelJob) -> tuple[np.ndarray, np.ndarray]:
+def centred_rows(x: np.ndarray, job: KernelJob) -> tuple[np.ndarray, np.ndarray]:
     """The rows as the solver gets them, and what was taken from each."""
     # A shift changes neither the RBF nor the linear machine, and centred rows round less.
     centre = x.mean(axis=0, dtype=float) * (job.linear or not job.kernel.degree)
@@ -164,7 +169,7 @@ def _centred(x: np.ndarray, job: KernelJob) -> tuple[np.ndarray, np.ndarray]:
 
 
 def fit_kernel(rows: Rows, pairs: list[Pair], job: KernelJob, previous: Fit | None) -> Fit:
-    centred, centre = _centred(rows.x, job)
+    centred, centre = centred_rows(rows.x, job)
     rows = rows._replace(x=centred)
     used, limit = np.count_nonzero(rows.weight), job.settings.max_exact_rows
     if limit is not None and used > limit:
@@ -175,7 +180,7 @@ def fit_kernel(rows: Rows, pairs: list[Pair], job: KernelJob, previous: Fit | No
         earlier = previous.warm if previous else None
         solutions = _exact(rows.x, pairs, job, earlier, largest_pair(rows.y))
         warm = [
-            Earlier(solution.beta, solution.beta / (job.cost * pair.weight * pair.sign))
+            Earlier.of(solution.beta, job.cost * pair.weight * pair.sign)
             for pair, solution in zip(pairs, solutions, strict=True)
         ]
     scorer = (

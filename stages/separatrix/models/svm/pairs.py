@@ -31,13 +31,19 @@ class Pair(NamedTuple):
         """A fold may lack a rare class; whichever class is present then wins everywhere."""
         return abs(self.sign.sum()) == len(self.sign)
 
+    @property
+    def winning_side(self) -> float:
+        """Of a one-sided pair."""
+        return float(self.sign[0]) if len(self.sign) else 0.0
+
     def of(self, x: np.ndarray) -> np.ndarray:
         whole = len(self.at) == len(x) and (np.diff(self.at) == 1).all()
         return x if whole else x[self.at]
 
     def uncontested(self) -> dual.Solution:
-        bias = float(np.sign(self.sign.sum()))
-        return dual.Solution(np.zeros(len(self.at)), bias, 0.0, 0.0, 0, Status.CONVERGED)
+        return dual.Solution(
+            np.zeros(len(self.at)), self.winning_side, 0.0, 0.0, 0, Status.CONVERGED
+        )
 
 
 def _class_pairs(rows: Rows) -> list[Pair]:

@@ -4,7 +4,7 @@ Maximise p·β − ½ βᵀKβ over lower ≤ β ≤ upper, with Σβ held at it
 has p = y and β = yα; a one-class SVM has p = 0 and 0 ≤ β ≤ 1. `slope` is p − Kβ.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
@@ -51,46 +51,57 @@ def step_limit(rows: int) -> int:
     return 1_000_000 + 100 * rows
 
 
-def _extreme_slopes(problem: Dual, beta: PerRow, slope: PerRow) -> tuple[float, float]:
-    """The largest slope that may rise and the smallest that may fall; they meet at the optimum."""
-    top = np.where(beta < problem.upper, slope, -np.inf).max()
-    bottom = np.where(beta > problem.lower, slope, np.inf).min()
+def _extreme_slopes(problem: Dual, beta: np.ndarray, slope: np.ndarray) -> tuple[Any, Any]:
+    """The largest slope that may rise and the smallest that may fall; they meet at the optimum.
+
+    Here and in the next four functions, a first axis on every array stacks several problems.
+    """
+    top = np.where(beta < problem.upper, slope, -np.inf).max(axis=-1)
+    bottom = np.where(beta > problem.lower, slope, np.inf).min(axis=-1)
     return top, bottom
 
 
-def _violation(problem: Dual, beta: PerRow, slope: PerRow) -> float:
+def _violation(problem: Dual, beta: np.ndarray, slope: np.ndarray) -> Any:
     top, bottom = _extreme_slopes(problem, beta, slope)
     return top - bottom
 
 
-def _objective(problem: Dual, beta: PerRow, slope: PerRow) -> float:
-    return float(np.sum(beta * (problem.linear + slope))) / 2
+def _objective(problem: Dual, beta: np.ndarray, slope: np.ndarray) -> Any:
+    return (beta * (problem.linear + slope)).sum(axis=-1) / 2
 
 
-def _bias_and_gap(problem: Dual, beta: PerRow, slope: PerRow) -> tuple[float, float]:
+def bias_and_gap(problem: Dual, beta: np.ndarray, slope: np.ndarray) -> tuple[Any, Any]:
     """The bias, and primal minus dual, at a feasible β."""
     free = (beta > problem.lower) & (beta < problem.upper)
-    if free.any():
-        bias = slope[free].mean()
-    else:
-        bias = np.mean([end for end in _extreme_slopes(problem, beta, slope) if not np.isinf(end)])
-    residual = slope - bias
+    count = free.sum(axis=-1)
+    bias = (slope * free).sum(axis=-1) / np.maximum(count, 1)
+    if not count.all():
+        ends = np.array(_extreme_slopes(problem, beta, slope))
+        between = np.where(np.isinf(ends), ends[::-1], ends).mean(axis=0)
+        bias = np.where(count, bias, between)
+    residual = slope - bias[..., None]
     room = np.where(residual > 0, problem.upper, problem.lower) - beta
-    return float(bias), float(np.sum(room * residual))
+    return bias, (room * residual).sum(axis=-1)
+
+
+def is_optimal(problem: Dual, beta: np.ndarray, slope: np.ndarray, tol: float) -> Any:
+    """Whether no pair of rows violates optimality by more than `tol` (LIBSVM's rule), or the
+    duality gap is under tol / 10 of the objective.
+    """
+    level = _violation(problem, beta, slope) <= tol
+    if level.all():
+        return level
+    _, gap = bias_and_gap(problem, beta, slope)
+    return level | (gap <= tol / 10 * np.abs(_objective(problem, beta, slope)))
 
 
 def assess(
     problem: Dual, beta: PerRow, slope: PerRow, tol: float, steps: int, max_steps: int
 ) -> Solution:
-    """Converged means that no pair of rows violates optimality by more than `tol` (LIBSVM's rule),
-    or that the duality gap is under tol / 10 of the objective.
-
-    `slope` must be rebuilt from β and the kernel, and not be SMO's running one.
-    """
-    bias, gap = _bias_and_gap(problem, beta, slope)
-    objective = _objective(problem, beta, slope)
-    converged = _violation(problem, beta, slope) <= tol or gap <= tol / 10 * abs(objective)
-    return Solution(beta, bias, objective, gap, steps, ending(converged, steps, max_steps))
+    """`slope` must be rebuilt from β and the kernel, and not be SMO's running one."""
+    bias, gap = map(float, bias_and_gap(problem, beta, slope))
+    status = ending(is_optimal(problem, beta, slope, tol), steps, max_steps)
+    return Solution(beta, bias, float(_objective(problem, beta, slope)), gap, steps, status)
 
 
 def too_coarse(rounding: float, beta: Float[np.ndarray, " support"], tol: float) -> bool:
@@ -184,7 +195,7 @@ def _descend(
         if rounds < ROUNDS_BETWEEN_SHRINKS or not taken:
             break
         objective += np.sum((new_beta - old_beta) * (old_slope + slope)) / 2
-        _, gap = _bias_and_gap(part, new_beta, slope)
+        _, gap = bias_and_gap(part, new_beta, slope)
         if gap <= tol / 15 * abs(objective):
             break
     return steps

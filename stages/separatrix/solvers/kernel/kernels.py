@@ -23,12 +23,19 @@ class Kernel:
     def matrix(
         self, z: Float[Any, "support features"], x: Float[Any, "rows features"]
     ) -> Float[Any, "support rows"]:
-        xp = x.__array_namespace__()
-        gamma = xp.asarray(self.gamma, dtype=x.dtype)
-        inner = z @ x.T
+        return self.of_products(z @ x.T, (z * z).sum(axis=1), (x * x).sum(axis=1))
+
+    def of_products(
+        self,
+        inner: Float[Any, "support rows"],
+        z_squares: Float[Any, " support"],
+        x_squares: Float[Any, " rows"],
+    ) -> Float[Any, "support rows"]:
+        xp = inner.__array_namespace__()
+        gamma = xp.asarray(self.gamma, dtype=inner.dtype)
         if self.degree:
-            return (gamma * inner + xp.asarray(self.coef0, dtype=x.dtype)) ** self.degree
-        distance = xp.sum(z * z, axis=1)[:, None] + xp.sum(x * x, axis=1)[None] - 2 * inner
+            return (gamma * inner + xp.asarray(self.coef0, dtype=inner.dtype)) ** self.degree
+        distance = z_squares[:, None] + x_squares[None] - 2 * inner
         # Rounding can leave a distance just under zero, which a large gamma would blow up.
         return xp.exp(-gamma * xp.maximum(distance, 0))
 

@@ -24,7 +24,8 @@ def _mean_square_slopes(
     """Summed over the outputs. A typical distance between the rows of `x` must be about 1."""
     lengths = np.einsum("ij,ij->i", x, x)
     # In place, since passes over this matrix take longer than factoring it.
-    distance = x @ (-2 * x.T)
+    distance = x @ x.T
+    distance *= -2
     distance += lengths[:, None]
     distance += lengths[None]
     np.fill_diagonal(distance, 0)
@@ -35,10 +36,13 @@ def _mean_square_slopes(
     pull = kernel[at] * inverse
     np.fill_diagonal(kernel, 1 + RIDGE)
     factor = cho_factor(kernel.T, overwrite_a=True, check_finite=False)
+    coef = cho_solve(factor, targets, check_finite=False)
     total = np.zeros(x.shape[1])
-    for coef in cho_solve(factor, targets, check_finite=False).T:
-        slopes = pull @ (coef[:, None] * x) - (pull @ coef)[:, None] * x[at]
-        total += np.mean(slopes**2, axis=0)
+    for some in np.array_split(coef, min(coef.shape[1], coef.shape[1] * x.shape[1] // 256 + 1), 1):
+        spread = (some[:, :, None] * x[:, None]).reshape(len(x), -1)
+        toward = (pull @ spread).reshape(len(pull), -1, x.shape[1])
+        slopes = toward - (pull @ some)[:, :, None] * x[at, None]
+        total += np.sum(slopes**2, axis=(0, 1)) / len(pull)
     return total
 
 

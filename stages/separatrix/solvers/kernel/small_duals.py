@@ -3,7 +3,8 @@
 Up to a couple of thousand rows, that matrix costs less than the bookkeeping of working sets.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import jax.numpy as jnp
@@ -13,7 +14,7 @@ from jax import Array, lax
 from separatrix.solvers.kernel import dual
 from separatrix.solvers.kernel.kernels import Kernel
 from separatrix.solvers.kernel.smo import Variables, extreme_slopes, solve_block
-from separatrix.solvers.products import weighted_rows
+from separatrix.solvers.one_kernel import one_kernel
 from separatrix.solvers.runtime import TIGHT_LOOPS, Status, ceil_div, compiled, on_host, pad
 from separatrix.solvers.shapes import Float, Int
 
@@ -47,12 +48,16 @@ def maximise(
 ) -> State:
     """One dual, as dual.py states it. The slope that comes back is rebuilt from β."""
 
+    @one_kernel
     def slope_at(beta: Array) -> Array:
-        return linear - weighted_rows(beta.astype(gram.dtype), gram)
+        """Added up in the precision of β, since the terms nearly cancel."""
+        return lax.fori_loop(0, len(gram), lambda i, slope: slope - beta[i] * gram[i], linear)
 
-    def unfinished(state: State) -> Array:
+    def unfinished(share: float, state: State) -> Array:
         top, bottom = extreme_slopes(Variables(state.beta, state.slope, lower, upper))
-        return (top - bottom > 0.8 * tol) & (state.steps < max_steps) & (state.passes < MAX_PASSES)
+        return (
+            (top - bottom > share * tol) & (state.steps < max_steps) & (state.passes < MAX_PASSES)
+        )
 
     def one_pass(state: State) -> State:
         top, bottom = extreme_slopes(Variables(state.beta, state.slope, lower, upper))
@@ -61,16 +66,17 @@ def maximise(
         beta, slope, steps = solve_block(gram, centred, tol, max_steps - state.steps)
         return State(beta, slope + middle, state.steps + steps, state.passes + 1)
 
+    def descend(state: State) -> State:
+        end = lax.while_loop(partial(unfinished, 0.8), one_pass, state)
+        return end._replace(slope=slope_at(end.beta))
+
     slope = lax.cond(start.any(), slope_at, lambda _: linear, start)
     zero = jnp.zeros((), int)
-    end = lax.while_loop(unfinished, one_pass, State(start, slope, zero, zero))
-    return end._replace(slope=slope_at(end.beta))
+    return lax.while_loop(partial(unfinished, 1.0), descend, State(start, slope, zero, zero))
 
 
-@compiled(options=TIGHT_LOOPS)
-def _maximise_each(
-    kernel: Kernel,
-    tables: Float[Array, "problems rows features"],
+def maximise_in_turn(
+    gram: Callable[[Array], Array],
     vectors: Float[Array, "problems 4 rows"],
     count: Int[Array, ""],
     tol: Float[Array, ""],
@@ -83,13 +89,19 @@ def _maximise_each(
 
     def solve_next(i: Array, results: Array) -> Array:
         start, linear, lower, upper = vectors[i]
-        gram = kernel.matrix(tables[i], tables[i])
-        end = maximise(gram, start, linear, lower, upper, tol, max_steps)
+        end = maximise(gram(i), start, linear, lower, upper, tol, max_steps)
         steps = jnp.full_like(end.beta, end.steps)
         return results.at[i].set(jnp.stack([end.beta, end.slope, steps]))
 
-    problems, rows, _ = tables.shape
+    problems, _, rows = vectors.shape
     return lax.fori_loop(0, count, solve_next, jnp.zeros((problems, 3, rows)))
+
+
+@compiled(options=TIGHT_LOOPS)
+def _maximise_each(
+    kernel: Kernel, tables: Float[Array, "problems rows features"], *rest: Array
+) -> Array:
+    return maximise_in_turn(lambda i: kernel.matrix(tables[i], tables[i]), *rest)
 
 
 def solve_all(

@@ -107,7 +107,9 @@ def solve_block(
             steps=state.steps + 1,
         )
 
-    end = one_kernel(lambda s:lax.while_loop(unfinished, step,s))( BlockState(unchanged, slope, violation, jnp.int32(0)))
+    end = one_kernel(lambda s: lax.while_loop(unfinished, step, s))(
+        BlockState(unchanged, slope, violation, jnp.int32(0))
+    )
     beta = jnp.where(end.change <= lower, block.lower, block.beta + end.change)
     beta = jnp.where(end.change >= upper, block.upper, beta)
     return jnp.where(end.change == 0, block.beta, beta), end.slope, end.steps

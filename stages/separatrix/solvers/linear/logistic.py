@@ -17,6 +17,7 @@ from separatrix.solvers.shapes import Float, Int
 
 MEMORY = 12
 BACKTRACKS = 40
+FIRST_STRETCH, MOST_STRETCH = 1.5, 2.0  # of a Newton step
 EXACT_HESSIAN_UP_TO = 128  # weights
 FULL_COVARIANCE_UP_TO = 400  # features; past it the eigenvectors cost more than they save
 
@@ -79,6 +80,14 @@ def _line_search(
     return None
 
 
+def _next_stretch(stretch: float, direction: np.ndarray, start: Point, end: Point) -> float:
+    """Far from the optimum the loss flattens as it falls, so Newton's step is too short."""
+    if end.loss > 0.97 * start.loss:
+        return 1.0
+    slope_left = np.vdot(end.gradient, direction) / np.vdot(start.gradient, direction)
+    return float(np.clip(stretch / max(1 - slope_left, 0.1), 1, MOST_STRETCH))
+
+
 def solve(
     x: Float[np.ndarray, "rows features"],
     y: Int[np.ndarray, " rows"],
@@ -113,6 +122,7 @@ def solve(
     memory: list[Secant] = []
     status = Status.OUT_OF_STEPS
     refresh_at = 0
+    stretch = 1.0 if start.any() else FIRST_STRETCH
     for steps in range(max_steps):
         if steepest(point) <= tol:
             break
@@ -124,10 +134,12 @@ def solve(
             full = features <= min(FULL_COVARIANCE_UP_TO, rows)
             inverse = modelled_inverse(_moments(point.plane, table, shares, full), penalty)
             refresh_at = 2 * steps + 3
-        found = _line_search(measure, point, downhill(point.gradient, memory, inverse))
+        direction = downhill(point.gradient, memory, inverse) * (1 if memory else stretch)
+        found = _line_search(measure, point, direction)
         if found is None:
             status = Status.STALLED
             break
+        stretch = 1.0 if memory else _next_stretch(stretch, direction, point, found[0])
         point, secant = found
         if secant is not None:
             memory = [*memory, secant][-MEMORY:]
