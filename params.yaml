@@ -85,7 +85,7 @@ verdict:
   margin: 0.01               # the smallest gain in score that is worth a more complex model
 
 boundary:
-  resolution: 201            # pixels along each side of a map
+  resolution: auto           # pixels along a map's side; auto: 201, or fewer if costly
   padding: 0.08              # space around the rows, as a share of each range
   surface: auto              # for three or more columns: auto, plane or learned
   slice: null                # two column names to slice through; null takes the most important

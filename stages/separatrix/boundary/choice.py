@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from separatrix.boundary.answers import answers, fidelity
-from separatrix.boundary.surfaces import Surface, blends, planes, through_columns
+from separatrix.boundary.surfaces import Surface, blends, crosses, planes, through_columns
 from separatrix.models.common.classifier import Classifier
 from separatrix.records.features import Feature
 from separatrix.records.maps import Fidelity
@@ -14,6 +14,8 @@ from separatrix.tasks.probability import softmax
 
 FIT_CELLS = 4_000_000
 TRIAL_ROWS = 1000
+TRIAL_CELLS = 1_000_000
+CROSSES = 300
 # A plane must do better than these. They leave room for new rows and for the size of a pixel.
 MISPLACED = 0.015
 ERROR = 0.02
@@ -39,13 +41,24 @@ def _best(shortfalls: np.ndarray) -> int:
 
 
 def _try_planes(
-    features: Sequence[Feature], x: np.ndarray, models: Sequence[Classifier[Any]], rows: int
+    features: Sequence[Feature],
+    real: np.ndarray,
+    models: Sequence[Classifier[Any]],
+    rng: np.random.Generator,
 ) -> tuple[list[Surface], np.ndarray]:
     """The planes worth trying, and their shortfalls: models by planes."""
+    rows, width = real.shape
+    # A plane can pass through a few rows and yet miss the next.
+    made_up = min(TRIAL_ROWS, TRIAL_CELLS // width) - rows
+    x = np.vstack([real[:TRIAL_ROWS], blends(features, real, made_up, rng)])
     own = [answers(model, x) for model in models]
     merits = [m.decision.merits(a.logits) for m, a in zip(models, own, strict=True)]
     centred = [each - each.mean(axis=1, keepdims=True) for each in merits]
     options = planes(features, x, [np.hstack([softmax(each) for each in merits]), *centred])
+    if 2 * width > min(rows, TRIAL_ROWS):
+        # With so many inputs it can pass through them all, and only new rows can test it.
+        x = crosses(features, real, CROSSES, rng)
+        own = [answers(model, x) for model in models]
     flattened = [option.inputs(option.place(x)) for option in options]
     shortfalls = [
         [_shortfall(fidelity(its, answers(model, there)), rows) for there in flattened]
@@ -72,9 +85,7 @@ def choose_surfaces(
     x = x[rng.permutation(len(x))[:limit]].astype(float)
     chosen, curved = [], dict(models)
     if wanted != "learned":
-        # A plane can pass through a few rows and yet miss the next.
-        trial = np.vstack([x[:TRIAL_ROWS], blends(features, x, TRIAL_ROWS - len(x), rng)])
-        options, shortfalls = _try_planes(features, trial, list(models.values()), len(x))
+        options, shortfalls = _try_planes(features, x, list(models.values()), rng)
         worst = shortfalls.max(axis=0)
         if worst[_best(worst)] <= 1:
             return [Chosen(options[_best(worst)], list(models))]

@@ -1,11 +1,12 @@
 """A surface sampled at a fixed number of pixels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from separatrix.boundary.surfaces import Surface
+from separatrix.core.threads import Result, in_threads
 from separatrix.records.maps import View
 
 BATCH_CELLS = 2**21
@@ -60,11 +61,18 @@ def window_around(surface: Surface, points: np.ndarray, padding: float, resoluti
     return Window(low, high, resolution)
 
 
-def pixel_inputs(
-    surface: Surface, window: Window, pixels: np.ndarray, classes: int
-) -> Iterator[np.ndarray]:
-    """The real inputs behind these pixels, a bounded number at a time."""
+def at_pixels(
+    function: Callable[[np.ndarray], Result],
+    surface: Surface,
+    window: Window,
+    pixels: np.ndarray,
+    classes: int,
+) -> list[Result]:
+    """`function` of the real inputs behind these pixels, a bounded number at a time."""
     width = surface.inputs(window.low[None]).shape[1]
-    size = int(np.clip(BATCH_CELLS // max(width, classes), 1024, 65536))
-    for start in range(0, len(pixels), size):
-        yield surface.inputs(window.centres(pixels[start : start + size]))
+    size = int(np.clip(BATCH_CELLS // max(width, classes), 1024, 8192))
+
+    def of_batch(start: int) -> Result:
+        return function(surface.inputs(window.centres(pixels[start : start + size])))
+
+    return in_threads(of_batch, range(0, len(pixels), size))

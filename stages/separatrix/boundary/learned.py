@@ -16,6 +16,7 @@ import optax
 from jax import Array, lax
 
 from separatrix.boundary.surfaces import Surface, blends, standardiser
+from separatrix.core.threads import in_threads
 from separatrix.models.common.classifier import Classifier
 from separatrix.models.common.scorer import Formula
 from separatrix.records.features import Feature, snapped, spans
@@ -23,15 +24,19 @@ from separatrix.solvers.network.layers import Layers, forward, glorot
 from separatrix.solvers.runtime import OWN_SUMS, compiled, on_host
 from separatrix.tasks.probability import softmax
 
-STEPS = 700
+STEPS = 250, 700  # on the widest tables, and on ordinary ones
+STEP_INPUTS = 500_000  # steps times inputs
 BATCH = 128
 HIDDEN = 48
 ROWS = 4000  # a small table is made up to this many with blends
+BLENDED_CELLS = 4_000_000
 BLUR = 0.01  # points are shaken by about a pixel, so that doubt is given more room than that
 LIKENESS = 0.1  # the weight of the decoded row's values, against that of its probabilities
 FLOOR = 1e-3  # the encoder does not tell apart probabilities smaller than this
 MODEL_WORK = 4e9  # multiplications spent on training through each model
 ADAM = optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam(b2=0.99))
+
+Blocks = tuple[tuple[int, int], ...]  # where each category's inputs start and stop
 
 
 class Networks(NamedTuple):
@@ -66,8 +71,8 @@ class Plan(NamedTuple):
     through: Any  # 1 + the place of the model to train through, or 0 for none
 
 
-def _one_hot(x: Array, blocks: tuple[tuple[int, int], ...]) -> Array:
-    """Categories snapped as on the map, with gradients passed straight through."""
+def _one_hot(x: Array, blocks: Blocks) -> Array:
+    """Categories snapped as on the map."""
     if not blocks:
         return x
     width = max(stop - start for start, stop in blocks)
@@ -76,21 +81,24 @@ def _one_hot(x: Array, blocks: tuple[tuple[int, int], ...]) -> Array:
     )
     group = np.full(x.shape[1], -1)
     group[members] = np.arange(len(blocks))[:, None]
-    fixed = lax.stop_gradient(x)
-    hard = fixed >= fixed[:, members].max(axis=2)[:, group]
-    return x + jnp.where(group >= 0, hard - fixed, 0)
+    # Whole rows are gathered many times faster than columns. Fused, each maximum is found anew.
+    inputs = lax.optimization_barrier(x.T)
+    tops = lax.optimization_barrier(inputs[members].max(axis=1))
+    return jnp.where(group[:, None] >= 0, inputs >= tops[group], inputs).T
 
 
 def _cross_entropy(logits: Array, wanted: Array) -> Array:
     return -jnp.mean(jnp.sum(wanted.T * jax.nn.log_softmax(logits.T, axis=0), axis=0))
 
 
-def _model_slope(formula: Formula, model: Traced, x: Array, wanted: Array) -> Array:
+def _model_slope(blocks: Blocks, formula: Formula, model: Traced, x: Array, wanted: Array) -> Array:
+    """At the snapped inputs, and passed straight through the snapping."""
+
     def loss(x: Array) -> Array:
         scores = formula.function(model.arrays, x, formula.shape)
         return _cross_entropy(model.scale * scores + model.offsets, wanted)
 
-    return jnp.asarray(jax.grad(loss)(x))
+    return jnp.asarray(jax.grad(loss)(_one_hot(x, blocks)))
 
 
 @compiled("formulas", "blocks", options=OWN_SUMS)
@@ -101,21 +109,21 @@ def _train(
     models: Sequence[Traced],
     plan: Plan,
     formulas: tuple[Formula, ...],
-    blocks: tuple[tuple[int, int], ...],
+    blocks: Blocks,
 ) -> Networks:
     """It holds all the models, and `plan` picks one, so that their surfaces share one compiling.
 
     The decoder's own guess at the logits lays the classes out cheaply, before the real model is asked.
     """
     width = len(scaling.unit)
-    slopes = [partial(_model_slope, *pair) for pair in zip(formulas, models, strict=True)]
+    slopes = [partial(_model_slope, blocks, *pair) for pair in zip(formulas, models, strict=True)]
     branches: list[Callable[..., Array]] = [lambda x, _: jnp.zeros_like(x), *slopes]
 
     def loss(networks: Networks, now: Plan) -> Array:
         seen, wanted = examples.seen[now.rows], examples.wanted[now.rows]
         points = forward(networks.encoder, seen, "relu")
         z, guess = jnp.split(forward(networks.decoder, points + now.noise, "relu"), [width], axis=1)
-        x = _one_hot(z * scaling.unit + scaling.centre, blocks)
+        x = z * scaling.unit + scaling.centre
         # Only the slope is carried out of the branch, which keeps the other branches free.
         slope = lax.switch(now.through, branches, lax.stop_gradient(x), wanted)
         unlike = LIKENESS * jnp.mean((z - seen[:, :width]) ** 2)
@@ -152,15 +160,16 @@ def _examples(model: Classifier[Any], x: np.ndarray, scaling: Scaling) -> Exampl
     return Examples(np.hstack([inputs, logs - logs.mean(axis=1, keepdims=True)]), wanted)
 
 
-def _plan(place: int, cost: int, rows: int, rng: np.random.Generator) -> Plan:
+def _plan(place: int, cost: int, x: np.ndarray, rng: np.random.Generator) -> Plan:
     """The last steps go through the model, as many as its cost allows."""
-    through = int(np.clip(MODEL_WORK / (BATCH * cost), 80, 0.7 * STEPS))
-    progress = np.linspace(0, 1, STEPS)
+    steps = int(np.clip(STEP_INPUTS // x.shape[1], *STEPS))
+    through = int(np.clip(MODEL_WORK / (BATCH * cost), 80, 0.7 * steps))
+    progress = np.linspace(0, 1, steps)
     return Plan(
         rate=0.01 * np.minimum(20 * progress + 0.05, 1.02 - progress),
-        rows=rng.integers(rows, size=(STEPS, BATCH)),
-        noise=BLUR * rng.normal(size=(STEPS, BATCH, 2)),
-        through=np.where(np.arange(STEPS) < STEPS - through, 0, 1 + place),
+        rows=rng.integers(len(x), size=(steps, BATCH)),
+        noise=BLUR * rng.normal(size=(steps, BATCH, 2)),
+        through=np.where(np.arange(steps) < steps - through, 0, 1 + place),
     )
 
 
@@ -183,7 +192,9 @@ def _surface(
     def inputs(points: np.ndarray) -> np.ndarray:
         points = np.sinh(points) * reach + middle
         z = forward(networks.decoder, points.astype(np.float32), "relu")[:, : len(scaling.unit)]
-        return snapped(features, z * scaling.unit + scaling.centre)
+        x = z * scaling.unit
+        x += scaling.centre
+        return snapped(features, x)
 
     return Surface("learned", place, inputs)
 
@@ -192,7 +203,8 @@ def learn(
     features: Sequence[Feature], x: np.ndarray, models: Sequence[Classifier[Any]], seed: int
 ) -> list[Surface]:
     rng, scaling = np.random.default_rng(seed), Scaling(*standardiser(features, x))
-    x = np.vstack([x[:ROWS], blends(features, x, ROWS - len(x), rng)])
+    made_up = min(ROWS, BLENDED_CELLS // x.shape[1]) - len(x)
+    x = np.vstack([x[:ROWS], blends(features, x, made_up, rng)])
     formulas = [model.scorer.formula() for model in models]
     traced = [
         Traced(formula.arrays, model.calibration.scale, _offsets(model))
@@ -207,11 +219,13 @@ def learn(
     start = Networks(
         glorot([outer, HIDDEN, 2], rng, float), glorot([2, *[HIDDEN] * 3, outer], rng, float)
     )
-    surfaces = []
-    for place, model in enumerate(models):
+
+    def learn_for(place: int) -> Surface:
+        model = models[place]
         examples = _examples(model, x, scaling)
-        plan = _plan(place, model.scorer.cost, len(x), np.random.default_rng(seed))
+        plan = _plan(place, model.scorer.cost, x, np.random.default_rng(seed))
         arguments = _single((start, examples, scaling, traced, plan))
         networks = on_host(_train(*arguments, formulas=bare, blocks=blocks))
-        surfaces.append(_surface(features, model, networks, scaling, examples))
-    return surfaces
+        return _surface(features, model, networks, scaling, examples)
+
+    return in_threads(learn_for, range(len(models)))

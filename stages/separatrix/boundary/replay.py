@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from separatrix.boundary.grid import Window, pixel_inputs
+from separatrix.boundary.grid import Window, at_pixels
 from separatrix.boundary.surfaces import Surface
 from separatrix.models.common.classifier import Classifier
 from separatrix.models.common.trained import Frame
@@ -22,7 +22,7 @@ DOUBLINGS = 3  # of that, for the frames that are kept
 def _winners(
     model: Classifier[Any], surface: Surface, window: Window, pixels: np.ndarray
 ) -> np.ndarray:
-    parts = [model.predict(x) for x in pixel_inputs(surface, window, pixels, model.classes)]
+    parts = at_pixels(model.predict, surface, window, pixels, model.classes)
     return np.concatenate(parts or [pixels]).astype(np.uint8)
 
 

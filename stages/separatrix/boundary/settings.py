@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from separatrix.core.rules import (
+    AUTO,
     NOT_NEGATIVE,
     NULL,
     TEXT,
@@ -17,7 +18,10 @@ from separatrix.core.settings import About, Section
 class BoundarySettings(Section, frozen=True):
     KEY = "boundary"
 
-    resolution: Annotated[int, About(whole(21, 1001), "pixels along each side of a map")] = 201
+    resolution: Annotated[
+        int | str,
+        About(whole(21, 1001) | AUTO, "pixels along a map's side; auto: 201, or fewer if costly"),
+    ] = "auto"
     padding: Annotated[
         float, About(NOT_NEGATIVE, "space around the rows, as a share of each range")
     ] = 0.08

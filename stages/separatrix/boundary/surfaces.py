@@ -84,6 +84,25 @@ def standardiser(features: Sequence[Feature], x: np.ndarray) -> tuple[np.ndarray
     return x.mean(axis=0), np.where(number_inputs(features) & (spread > 1e-12), spread, 1)
 
 
+def _swapped(
+    features: Sequence[Feature],
+    own: np.ndarray,
+    other: np.ndarray,
+    chance: Any,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    taken = rng.random((len(own), len(features))) < chance
+    return np.where(np.repeat(taken, [feature.width for feature in features], axis=1), other, own)
+
+
+def crosses(
+    features: Sequence[Feature], x: np.ndarray, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """New rows, each of which takes half its features from one row and half from another."""
+    own, other = x[rng.integers(len(x), size=(2, count))]
+    return _swapped(features, own, other, 0.5, rng)
+
+
 def blends(
     features: Sequence[Feature], x: np.ndarray, count: int, rng: np.random.Generator
 ) -> np.ndarray:
@@ -92,9 +111,7 @@ def blends(
     pull = 0.5 * rng.random((len(own), 1)) ** 2
     noise = 0.1 * standardiser(features, x)[1] * rng.normal(size=own.shape)
     # A small pull never changes a category, so some are swapped outright.
-    swapped = rng.random((len(own), len(features))) < pull
-    swapped = np.repeat(swapped, [feature.width for feature in features], axis=1)
-    moved = np.where(swapped, other, own)
+    moved = _swapped(features, own, other, pull, rng)
     return snapped(
         features, np.where(number_inputs(features), own + pull * (other - own) + noise, moved)
     )

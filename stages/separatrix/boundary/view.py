@@ -8,7 +8,7 @@ import numpy as np
 from separatrix.assess.familiarity import Familiarity
 from separatrix.boundary.answers import Answers, answers, fidelity, join_regions, paint
 from separatrix.boundary.axes import describe_axes
-from separatrix.boundary.grid import Window, pixel_inputs, window_around
+from separatrix.boundary.grid import Window, at_pixels, window_around
 from separatrix.boundary.settings import BoundarySettings
 from separatrix.boundary.settling import settle
 from separatrix.boundary.surfaces import Surface
@@ -17,6 +17,9 @@ from separatrix.records.features import Feature
 from separatrix.records.maps import Regions, View, ViewFacts
 
 MAX_JUDGED = 10_000  # rows behind a view's fidelity
+AUTO_RESOLUTIONS = 81, 201
+VIEW_WORK = 5e10  # multiplications
+INPUT_COST = 400  # multiplications that take as long as making one input of a pixel
 
 
 class Scene(NamedTuple):
@@ -40,18 +43,27 @@ class Subject(NamedTuple):
         return cls(model, answers(model, scene.shown), answers(model, scene.judged))
 
 
+def _resolution(scene: Scene, subjects: Mapping[str, Subject], settings: BoundarySettings) -> int:
+    if isinstance(settings.resolution, int):
+        return settings.resolution
+    scorers = [scene.familiarity.machine, *(each.model.scorer for each in subjects.values())]
+    cost = sum(scorer.cost for scorer in scorers) + INPUT_COST * scene.shown.shape[1]
+    return int(np.clip(np.sqrt(VIEW_WORK / cost), *AUTO_RESOLUTIONS))
+
+
 def _paint_all(
     surface: Surface, window: Window, scene: Scene, subjects: Mapping[str, Subject]
 ) -> tuple[np.ndarray, dict[str, Regions]]:
     """The image of familiarity, and each model's regions."""
     classes = next(iter(subjects.values())).model.classes
-    familiar = []
-    painted: dict[str, list[Regions]] = {name: [] for name in subjects}
-    for x in pixel_inputs(surface, window, np.arange(window.resolution**2), classes):
-        familiar.append(np.clip(scene.familiarity.degree(x), 0, 1).astype(np.float32))
-        for name, subject in subjects.items():
-            painted[name].append(paint(subject.model, x))
-    regions = {name: join_regions(window, parts) for name, parts in painted.items()}
+
+    def paint_batch(x: np.ndarray) -> tuple[np.ndarray, dict[str, Regions]]:
+        familiar = np.clip(scene.familiarity.degree(x), 0, 1).astype(np.float32)
+        return familiar, {name: paint(subject.model, x) for name, subject in subjects.items()}
+
+    pixels = np.arange(window.resolution**2)
+    familiar, painted = zip(*at_pixels(paint_batch, surface, window, pixels, classes), strict=True)
+    regions = {name: join_regions(window, [part[name] for part in painted]) for name in subjects}
     return window.image(familiar), regions
 
 
@@ -61,7 +73,9 @@ def views(
     placed = surface.place(scene.shown), surface.place(scene.judged)
     strewn = np.random.default_rng(0).uniform(-1, 1, placed[0].shape) * surface.scatter
     everywhere = np.vstack([placed[0] + strewn, placed[1]])
-    window = window_around(surface, everywhere, settings.padding, settings.resolution)
+    window = window_around(
+        surface, everywhere, settings.padding, _resolution(scene, subjects, settings)
+    )
     familiar, painted = _paint_all(surface, window, scene, subjects)
     axes = describe_axes(surface, scene.features, scene.shown)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from separatrix.core.threads import in_threads
+from separatrix.core.threads import by_column
 from separatrix.encoding.columns import Column
 from separatrix.encoding.times import CYCLES, part_of_cycle
 from separatrix.encoding.vocabulary import places_among, respellings
@@ -194,6 +194,6 @@ def encode(recipe: Recipe, columns: Mapping[str, Column], dtype: type) -> Encode
                 blank[column.name] = missing & ~column.stray
         inputs[places[index]] = feature.encode(values)
 
-    in_threads(fill, range(len(recipe.features)))
+    by_column(fill, range(len(recipe.features)), rows)
     stray = {name: column.stray for name, column in columns.items()}
     return Encoded(inputs.T, *(_marked(masks, columns) for masks in (unseen, stray, blank)))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from separatrix.core.threads import in_threads
+from separatrix.core.threads import by_column
 from separatrix.encoding import measures, times
 from separatrix.encoding.alignment import aligned
 from separatrix.encoding.columns import Column, as_words, checked, within
@@ -142,7 +142,7 @@ class NewRows:
         used = {name: table.columns[name] for name in self._kinds}
         table = blanked(Table(used, first_row=table.first_row), self._recipe.missing)
         self._learn_dialects(table)
-        read = in_threads(lambda name: self._column(name, table), self._kinds)
+        read = by_column(lambda name: self._column(name, table), self._kinds, table.rows)
         encoded = encode(self._recipe, {column.name: column for column in read}, self._dtype)
         self._rows += table.rows
         for counts, masks in (

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from separatrix.core.errors import InputError
-from separatrix.core.threads import in_threads
+from separatrix.core.threads import by_column
 from separatrix.encoding.columns import (
     Column,
     Stated,
@@ -107,7 +107,7 @@ def read_candidates(
         place = _first_column_kind(table, name)
         return Candidate(column, place, ruled_out(name), name in forced, name in kinds)
 
-    return in_threads(candidate, names)
+    return by_column(candidate, names, len(rows))
 
 
 def unfit(
@@ -130,7 +130,7 @@ def unfit(
             return "identifier"
         return why
 
-    reasons = zip(candidates, in_threads(reason, candidates), strict=True)
+    reasons = zip(candidates, by_column(reason, candidates, len(rows)), strict=True)
     return {each.column.name: why for each, why in reasons if why}
 
 

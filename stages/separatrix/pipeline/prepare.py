@@ -11,7 +11,7 @@ import pyarrow as pa
 from separatrix.core.errors import InputError, quoted
 from separatrix.core.files import sha256
 from separatrix.core.settings import Common
-from separatrix.core.threads import in_threads
+from separatrix.core.threads import by_column, in_threads
 from separatrix.encoding import new_rows, notes
 from separatrix.encoding.columns import Column
 from separatrix.encoding.encode import Encoded, encode, fit_features
@@ -117,8 +117,8 @@ def fit_recipe(
     classes: list[str],
     target: Column | None = None,
 ) -> Recipe:
-    fitted = in_threads(
-        lambda column: fit_features(column, rows, data.scale, classes), columns.values()
+    fitted = by_column(
+        lambda column: fit_features(column, rows, data.scale, classes), columns.values(), len(rows)
     )
     read = [*columns.values(), *filter(None, [target])]
     encodings = [note.encoding for note in table.notes if isinstance(note, Decoded)]

@@ -90,10 +90,9 @@ def _separator(head: list[str], reading: Reading) -> str:
 def _measured(rows: list[Cells], width: int) -> set[int]:
     """Columns of many different decimals. They are surely numbers, so their text need not be kept."""
     columns = zip(*(row for row in rows if len(row) == width), strict=True)
+    many = min(MAX_CLASSES, max(len(rows) // 2, 10))  # the head of a wide file has few rows
     return {
-        i
-        for i, cells in enumerate(columns)
-        if len(set(filter(DECIMAL.fullmatch, cells))) > MAX_CLASSES
+        i for i, cells in enumerate(columns) if len(set(filter(DECIMAL.fullmatch, cells))) > many
     }
 
 

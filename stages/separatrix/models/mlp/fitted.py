@@ -7,7 +7,7 @@ import numpy as np
 
 from separatrix.models.common.scorer import Formula, on_numpy
 from separatrix.records.record import Kind
-from separatrix.solvers.network.layers import Layers, forward
+from separatrix.solvers.network.layers import Layers, activate, forward
 from separatrix.solvers.network.ramps import Ramps, heights
 
 SINGLE_FROM = 2e8  # multiplications past which float32's speed matters
@@ -35,15 +35,17 @@ class Network(Kind, frozen=True):
 
 def _mean_scores(arrays: tuple[Ramps, Any, Layers], x: Any, activation: str) -> Any:
     ramps, embeddings, layers = arrays
-    xp = x.__array_namespace__()
     members, numbers, size, pieces = embeddings.shape
     # One product for each number serves all the members.
     by_number = embeddings.transpose(1, 0, 2, 3).reshape(numbers, members * size, pieces)
     embedded = (by_number @ heights(ramps, x)).reshape(numbers, members, size, len(x))
     embedded = embedded.transpose(1, 0, 2, 3).reshape(members, numbers * size, len(x))
-    plain = xp.broadcast_to(x.T, (members, *x.T.shape))
-    inputs = xp.concatenate([plain, embedded], axis=1).transpose(0, 2, 1)
-    return forward(layers, inputs, activation).mean(axis=0)
+    (first, bias), *later = layers
+    of_inputs, of_numbers = first[:, : x.shape[1]], first[:, x.shape[1] :]
+    sums = x @ of_inputs + bias[:, None]
+    if numbers:
+        sums += embedded.transpose(0, 2, 1) @ of_numbers
+    return forward(later, activate(sums, activation), activation).mean(axis=0)
 
 
 class Ensemble(Kind, frozen=True):

@@ -35,6 +35,7 @@ from separatrix.solvers.runtime import Status, ceil_div
 STOPS = [1, 2, 4, 6, 8, *(tens * 10**power for power in range(4) for tens in (10, 16, 25, 40, 63))]
 FIRST_STOP = 16
 PIECES = 32
+BATCH = 256
 SMALL_TABLE = 1000  # rows
 LARGE_TABLE = 50_000
 EMBEDDED_NUMBERS = 100  # with more, `auto` spends its time on plain networks
@@ -114,7 +115,7 @@ class MuonFitter(NamedTuple):
     dtype: type
 
     def _batch(self, rows: int) -> int:
-        usual = 256 if rows < LARGE_TABLE else 1024
+        usual = BATCH if rows < LARGE_TABLE else 4 * BATCH
         return min(self.settings.batch if isinstance(self.settings.batch, int) else usual, rows)
 
     def grids(self, x: np.ndarray, given: dict[str, Any]) -> list[Grid]:
@@ -139,7 +140,8 @@ class MuonFitter(NamedTuple):
     def _stops(self, rows: int, row_cost: int) -> list[int]:
         """The steps worth trying. Under weight decay a run settles, and then gains no more."""
         settled = 630 if rows <= SMALL_TABLE else 1000
-        affordable = max(SEARCH_WORK / row_cost / self._batch(rows), 100)
+        # However few its rows, a step's update costs about as much as a usual batch.
+        affordable = max(SEARCH_WORK / row_cost / max(self._batch(rows), BATCH), 100)
         stops = [stop for stop in STOPS if FIRST_STOP <= stop <= min(settled, affordable)]
         return sorted({min(stop, self.settings.max_steps) for stop in stops})
 

@@ -9,10 +9,10 @@ import numpy as np
 Layers = Sequence[tuple[Any, Any]]  # (inputs × outputs weights, biases), first layer first
 
 
-def _activate(x: Any, activation: str) -> Any:
+def activate(x: Any, activation: str) -> Any:
     xp = x.__array_namespace__()
     if activation == "relu":
-        return x * (x > 0)
+        return xp.maximum(x, 0) if xp is np else x * (x > 0)
     if activation == "tanh":
         return xp.tanh(x)
     return 0.5 + 0.5 * xp.tanh(0.5 * x)  # the sigmoid, in a form that cannot overflow
@@ -22,7 +22,7 @@ def forward(layers: Layers, x: Any, activation: str) -> Any:
     """Rows × features to rows × outputs. A first axis on every array stacks several networks."""
     *hidden, (last_weights, last_bias) = layers
     for weights, bias in hidden:
-        x = _activate(x @ weights + bias[..., None, :], activation)
+        x = activate(x @ weights + bias[..., None, :], activation)
     return x @ last_weights + last_bias[..., None, :]
 
 
