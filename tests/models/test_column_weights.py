@@ -9,8 +9,9 @@ from sklearn.svm import SVC
 from support import prepared, table_of, trained
 
 from separatrix import SVM
+from separatrix.core.memory import Memory
 from separatrix.models.common.family import Rows
-from separatrix.models.svm.column_weights import ColumnWeights
+from separatrix.models.svm.column_weights import column_weights
 from separatrix.solvers.kernel import relevance
 
 
@@ -77,7 +78,7 @@ def test_held_out_labels_do_not_reach_the_weights():
     fitted = np.arange(300) < 200
 
     def weights(labels):
-        return ColumnWeights(seed=0).of(Rows(x, labels, fitted * 1.0, 2))
+        return column_weights(Rows(x, labels, fitted * 1.0, 2), 0, Memory(1)).weights
 
     assert np.array_equal(weights(y), weights(np.where(fitted, y, 1 - y)))
     assert not np.allclose(weights(y), weights(np.where(fitted, y[::-1], y)), rtol=0.2)

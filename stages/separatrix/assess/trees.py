@@ -7,11 +7,13 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from threadpoolctl import threadpool_limits
 
 from separatrix.core.sampling import strata
-from separatrix.core.threads import in_threads
+from separatrix.core.threads import cores, in_threads
 from separatrix.records.dataset import Dataset
 from separatrix.records.training import Folds, TreeScores
 
 MAX_INPUTS = 300
+# The cores are shared out by fit, unless the last has this many times the search's rows.
+LONGEST_SHARED = 4
 FLOOR = 1e-9  # the probability of a class that a fit never saw
 
 
@@ -56,13 +58,16 @@ def score_trees(dataset: Dataset, folds: Folds) -> TreeScores:
     if not classes:
         y = ((y - y.mean()) / y.std()).round(6)
 
-    def fit(fold: int | None) -> np.ndarray:
-        # The cores are shared out by fit. OpenMP's limit belongs to the thread that sets it.
-        with threadpool_limits(1, "openmp"):
+    def fit(fold: int | None, threads: int = 1) -> np.ndarray:
+        # OpenMP's limit belongs to the thread that sets it.
+        with threadpool_limits(threads, "openmp"):
             if fold is None:
                 return _scores(x, y, dataset.scored.x, classes)
             fitted, held = folds.rows[folds.train[fold]], folds.rows[folds.held[fold]]
             return _scores(x[fitted], y[fitted], x[held], classes)
 
-    test, *out_of_fold = in_threads(fit, [None, *range(len(folds.held))])
+    numbers = range(len(folds.held))
+    if len(y) > LONGEST_SHARED * len(folds.rows):
+        return TreeScores(folds, in_threads(fit, numbers), fit(None, cores()))
+    test, *out_of_fold = in_threads(fit, [None, *numbers])
     return TreeScores(folds, out_of_fold, test)

@@ -26,7 +26,7 @@ from separatrix.models.common.family import (
 )
 from separatrix.models.svm import matrix_path
 from separatrix.models.svm.column_weights import column_weights
-from separatrix.models.svm.fitted import KernelMachine, WeightedMachine
+from separatrix.models.svm.fitted import KernelMachine, WeightedMachine, Weighting
 from separatrix.models.svm.kernel_fit import LINEAR, KernelJob, centred_rows, fit_kernel
 from separatrix.models.svm.pairs import (
     INTERIOR_STEPS,
@@ -129,7 +129,7 @@ class SvmFamily(Family):
         dtype = float_type(self.common, self.solver)
         return KernelJob(kernel, chosen.C, linear, dtype, self.common.seed, self.settings)
 
-    def _weights(self, rows: Rows) -> np.ndarray:
+    def _weighting(self, rows: Rows) -> Weighting:
         return column_weights(rows, self.common.seed, self._known_weights)
 
     def fit(self, rows: Rows, choice: dict[str, Any], previous: Fit | None = None) -> Fit:
@@ -142,9 +142,9 @@ class SvmFamily(Family):
         job = self._kernel_job(chosen)
         if chosen.column_weights == "equal":
             return fit_kernel(rows, pairs, job, previous)
-        weights = self._weights(rows)
-        fit = fit_kernel(rows._replace(x=rows.x * weights), pairs, job, previous)
-        return replace(fit, scorer=WeightedMachine(weights, cast(KernelMachine, fit.scorer)))
+        weighting = self._weighting(rows)
+        fit = fit_kernel(rows._replace(x=weighting.of(rows.x)), pairs, job, previous)
+        return replace(fit, scorer=WeightedMachine(*weighting, cast(KernelMachine, fit.scorer)))
 
     def _by_matrix(
         self, rows: Rows, chosen: SvmChoice, scored: np.ndarray
@@ -152,7 +152,7 @@ class SvmFamily(Family):
         job = self._kernel_job(chosen)
         if job.linear and _is_narrow(rows) and rows.classes < matrix_path.MANY_CLASSES:
             return None
-        x = rows.x if chosen.column_weights == "equal" else rows.x * self._weights(rows)
+        x = rows.x if chosen.column_weights == "equal" else self._weighting(rows).of(rows.x)
         centred, _ = centred_rows(x, job)
         table = self._known_tables.recall(matrix_duals.table_of, centred)
         rows = rows._replace(x=centred)

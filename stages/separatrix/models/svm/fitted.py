@@ -154,17 +154,26 @@ class KernelMachine(Kind, frozen=True, dict=True):
         return compiled_scores(self.formula(), x, exact, plainly)
 
 
-def _weighted_scores(arrays: tuple[Any, Tiles], x: Any, shape: TileShape) -> Any:
-    weights, tiles = arrays
-    return tile_scores(tiles, x * weights, shape)
+class Weighting(NamedTuple):
+    inputs: np.ndarray  # those that the kernel sees
+    weights: np.ndarray
+
+    def of(self, x: Any) -> Any:
+        return x.take(self.inputs, axis=1) * self.weights
+
+
+def _weighted_scores(arrays: tuple[Weighting, Tiles], x: Any, shape: TileShape) -> Any:
+    weighting, tiles = arrays
+    return tile_scores(tiles, weighting.of(x), shape)
 
 
 class WeightedMachine(Kind, frozen=True):
-    """A kernel machine on inputs that are each multiplied by a weight."""
+    """A kernel machine on some of the inputs, each multiplied by a weight."""
 
     straight: ClassVar[bool] = False
     margins: ClassVar[bool] = True
 
+    inputs: np.ndarray
     weights: np.ndarray
     machine: KernelMachine
 
@@ -174,10 +183,11 @@ class WeightedMachine(Kind, frozen=True):
 
     def formula(self) -> Formula:
         plain = self.machine.formula()
-        return plain._replace(function=_weighted_scores, arrays=(self.weights, plain.arrays))
+        arrays = Weighting(self.inputs, self.weights), plain.arrays
+        return plain._replace(function=_weighted_scores, arrays=arrays)
 
     def scores(self, x: np.ndarray, exact: bool = False) -> np.ndarray:
-        return self.machine.scores(x * self.weights, exact)
+        return self.machine.scores(Weighting(self.inputs, self.weights).of(x), exact)
 
 
 Fitted = PairPlanes | KernelMachine | WeightedMachine
