@@ -13,7 +13,7 @@ from jax import Array
 from separatrix.solvers.kernel import smo
 from separatrix.solvers.kernel.expansion import expansion
 from separatrix.solvers.kernel.kernels import TILE_ROWS, Kernel
-from separatrix.solvers.runtime import TIGHT_LOOPS, Status, bucket, compiled, ending, pad
+from separatrix.solvers.runtime import OWN_SUMS, Status, bucket, compiled, ending, pad
 from separatrix.solvers.shapes import Float, Int
 
 ROUNDS_BETWEEN_SHRINKS = 12
@@ -139,7 +139,7 @@ def solve(
         steps += _descend(problem, kernel, beta, slope, tol, max_steps - steps, capacity, dtype)
 
 
-@compiled("size", options=TIGHT_LOOPS)
+@compiled("size", options=OWN_SUMS)
 def _run_rounds(
     kernel: Kernel,
     x: Float[Array, "rows features"],

@@ -9,7 +9,7 @@ from jax import Array, lax
 
 from separatrix.solvers.kernel.kernels import TILE_ROWS, TILE_SUPPORT, Kernel
 from separatrix.solvers.products import weighted_rows
-from separatrix.solvers.runtime import ceil_div, compiled, pad
+from separatrix.solvers.runtime import OWN_SUMS, ceil_div, compiled, pad
 from separatrix.solvers.shapes import Float, Int
 
 SMALL = 50_000  # kernel values that NumPy computes in the time of one compiled call
@@ -46,7 +46,7 @@ def tiled_sum(
     return lax.fori_loop(0, ceil_div(x_count, tile_rows), fill_tile, jnp.zeros(len(x)))
 
 
-_tiled_sum = compiled()(tiled_sum)
+_tiled_sum = compiled(options=OWN_SUMS)(tiled_sum)
 
 
 def expansion(

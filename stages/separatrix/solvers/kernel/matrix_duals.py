@@ -13,7 +13,7 @@ from jax import Array
 
 from separatrix.solvers.kernel.kernels import Kernel
 from separatrix.solvers.kernel.small_duals import maximise_in_turn
-from separatrix.solvers.runtime import TIGHT_LOOPS, bucket, compiled, on_device, pad
+from separatrix.solvers.runtime import OWN_SUMS, bucket, compiled, on_device, pad
 from separatrix.solvers.shapes import Float, Int
 
 WIDE = 200  # features
@@ -57,7 +57,7 @@ def size_for(rows: int) -> int:
     return bucket(rows) if rows > 512 else max(1 << (rows - 1).bit_length(), 64)
 
 
-@compiled(options=TIGHT_LOOPS)
+@compiled(options=OWN_SUMS)
 def _maximise_each(
     kernel: Kernel,
     table: Table,

@@ -15,7 +15,7 @@ from separatrix.solvers.kernel import dual
 from separatrix.solvers.kernel.kernels import Kernel
 from separatrix.solvers.kernel.smo import Variables, extreme_slopes, solve_block
 from separatrix.solvers.one_kernel import one_kernel
-from separatrix.solvers.runtime import TIGHT_LOOPS, Status, ceil_div, compiled, on_host, pad
+from separatrix.solvers.runtime import OWN_SUMS, Status, ceil_div, compiled, on_host, pad
 from separatrix.solvers.shapes import Float, Int
 
 BATCH = 16
@@ -97,7 +97,7 @@ def maximise_in_turn(
     return lax.fori_loop(0, count, solve_next, jnp.zeros((problems, 3, rows)))
 
 
-@compiled(options=TIGHT_LOOPS)
+@compiled(options=OWN_SUMS)
 def _maximise_each(
     kernel: Kernel, tables: Float[Array, "problems rows features"], *rest: Array
 ) -> Array:
