@@ -71,7 +71,7 @@ svm:
   epsilon: 0.1               # regression: errors under this many deviations of the target are free
   tol: 0.001                 # the largest violation of optimality allowed
   max_steps: null            # step limit for each pair of classes; null sets it by table size
-  max_exact_rows: 100000     # above this, kernels are approximated at low rank; null never does
+  max_exact_rows: auto       # above this, kernels are approximated; auto: 100,000 or on a GPU 500,000; null: never
   textbook_rate: 1.0         # textbook solver: learning rate
   textbook_epochs: 99999     # textbook solver: epochs
 

@@ -1,5 +1,6 @@
 """Stage: search the perceptron's settings, and fit the best on all the training rows."""
 
+from separatrix.core.process import keep_off_gpu
 from separatrix.core.settings import Common
 from separatrix.models.perceptron.settings import PerceptronSettings
 from separatrix.pipeline.stage import running
@@ -8,6 +9,7 @@ from separatrix.search.settings import SearchSettings
 with running("train_perceptron") as params:
     settings = params.read(PerceptronSettings)
     search, common = params.read(SearchSettings), params.read(Common)
+    keep_off_gpu()
 
     from separatrix.models.perceptron.family import PerceptronFamily
     from separatrix.pipeline.train import train_and_save

@@ -9,6 +9,7 @@ import pytest
 
 from separatrix.solvers.kernel import small_duals, smo
 from separatrix.solvers.kernel.kernels import Kernel
+from separatrix.solvers.kernel.placement import Placement
 from separatrix.solvers.linear import interior, log_loss
 from separatrix.solvers.network import adam
 from separatrix.solvers.network.batches import Table
@@ -58,7 +59,7 @@ def whole_kernel_svm(x, cost):
 
 def working_set_svm(x, cost):
     start = smo.Variables(jnp.zeros(ROWS), jnp.array(signs()), *box(cost))
-    end = smo.run_rounds(Kernel(0.3), x, ROWS, start, 1e-4, 100, 10**5, size=128)
+    end = smo.run_rounds(Kernel(0.3), x, ROWS, start, 1e-4, 100, 10**5, Placement(block=128))
     return end.beta @ (signs() + end.slope) / 2
 
 

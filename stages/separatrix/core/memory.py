@@ -26,7 +26,7 @@ class Memory:
     def recall(self, function: Callable[..., Any], *arrays: np.ndarray) -> Any:
         digest = hashlib.sha256(repr([function, *(each.shape for each in arrays)]).encode())
         for each in arrays:
-            digest.update(np.ascontiguousarray(each))
+            digest.update(np.ascontiguousarray(each).data)
         with self._lock:
             lock, result = self._slot(digest.digest())
         with lock:

@@ -50,6 +50,11 @@ def _use_compile_cache(name: str) -> None:
     warnings.showwarning = show_warning
 
 
+def keep_off_gpu() -> None:
+    """For a stage with no work for one: merely starting it takes time. Call before JAX loads."""
+    os.environ.setdefault("JAX_PLATFORMS", "cpu")
+
+
 @contextmanager
 def owning_process(name: str, abrupt: bool = True) -> Iterator[None]:
     """Turn what a user can put right into one line on stderr and a non-zero exit."""

@@ -77,9 +77,8 @@ def _final_fits(summary: AnySummary) -> Iterator[Block]:
         if search.fit.mistakes is not None:
             yield Paragraph(_halting(search.fit))
         if search.fit.rank:
-            key = f"{name}.max_exact_rows"
             yield Paragraph(
-                f"With more than {summary.settings[key].value:,} training rows ({key}), "
+                f"With more training rows than {name}.max_exact_rows allows, "
                 f"{MODELS[name].phrase}'s kernel is a low-rank approximation (rank {search.fit.rank}), "
                 "built from an exact fit on a sample and refitted on all the rows by the linear solver."
             )

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from separatrix.core.threads import workers
 from separatrix.models.common.family import Diverged, Family, FoldFits, Grid
 from separatrix.records.training import ENDED_WELL, Tried
+from separatrix.search.ahead import Ahead
 from separatrix.search.measures import Measure
 from separatrix.search.trials import Job, Runner, Trial
 
@@ -31,6 +33,13 @@ class Candidate:
         return any(trial.straight for trial in self.trials.values())
 
 
+class Path(NamedTuple):
+    """Candidates that are fitted in turn on one fold."""
+
+    fold: int
+    candidates: list[Candidate]
+
+
 @dataclass
 class Race:
     family: Family
@@ -41,6 +50,9 @@ class Race:
     run: Runner
     candidates: list[Candidate] = field(default_factory=list)
     alive: list[Candidate] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._ahead = Ahead(self.run, workers())
 
     def credit(self, candidate: Candidate, folds: Sequence[int]) -> np.ndarray:
         """Each held-out row's contribution to the candidate's score on these folds."""
@@ -69,29 +81,38 @@ class Race:
             candidates, key=lambda c: (-min(scores[c], level), self.family.complexity(c.choice))
         )
 
-    def evaluate(self, folds: Sequence[int]) -> None:
+    def _paths(self, folds: Sequence[int]) -> list[Path]:
+        """What the candidates still lack. The most complex fits take longest, so they come first."""
         along = self.family.traits.path
-        paths: dict[tuple[int, str], list[Candidate]] = {}
+        paths: dict[tuple[int, str], Path] = {}
         for candidate, fold in product(self.alive, folds):
             if fold not in candidate.trials:
                 rest = {key: value for key, value in candidate.choice.items() if key != along}
-                paths.setdefault((fold, repr(rest)), []).append(candidate)
+                paths.setdefault((fold, repr(rest)), Path(fold, [])).candidates.append(candidate)
         for path in paths.values():
-            path.sort(key=lambda candidate: candidate.choice.get(along or "", 0))
-        # The most complex fits take longest, so they start first.
-        keys = sorted(
-            paths, key=lambda k: self.family.complexity(paths[k][-1].choice), reverse=True
+            path.candidates.sort(key=lambda candidate: candidate.choice.get(along or "", 0))
+        return sorted(
+            paths.values(),
+            key=lambda path: self.family.complexity(path.candidates[-1].choice),
+            reverse=True,
         )
-        jobs = [
-            Job(self.family, [c.choice for c in paths[k]], self.train[k[0]], self.held[k[0]])
-            for k in keys
-        ]
-        for key, outcome in zip(keys, self.run(jobs), strict=True):
-            for candidate, trial in zip(paths[key], outcome, strict=True):
+
+    def _job(self, path: Path) -> Job:
+        choices = [candidate.choice for candidate in path.candidates]
+        return Job(self.family, choices, self.train[path.fold], self.held[path.fold])
+
+    def evaluate(self, folds: Sequence[int]) -> None:
+        paths = self._paths(folds)
+        # Few outlast the sample, so nothing is begun for them yet.
+        next_folds = [] if SAMPLE in folds else sorted(self.held.keys() - {SAMPLE, *folds})
+        later = [self._job(path) for fold in next_folds for path in self._paths([fold])]
+        outcomes = self._ahead.run(list(map(self._job, paths)), later)
+        for path, outcome in zip(paths, outcomes, strict=True):
+            for candidate, trial in zip(path.candidates, outcome, strict=True):
                 if trial is None:
                     candidate.diverged = True
                 else:
-                    candidate.trials[key[0]] = trial
+                    candidate.trials[path.fold] = trial
         self.alive = [candidate for candidate in self.alive if not candidate.diverged]
         if not self.alive:
             raise Diverged(f"Every {self.family.name} fit")

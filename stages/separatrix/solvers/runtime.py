@@ -69,10 +69,23 @@ class _Programs:
 _programs = _Programs()
 
 
+@functools.cache
+def _first_device(platform: str) -> Any:
+    try:
+        return jax.devices(platform)[0]
+    except RuntimeError:
+        return None
+
+
+def gpu() -> Any:
+    """None if JAX has none. Work goes there only with arrays that `on_device` has put there."""
+    return _first_device("cuda")
+
+
 def compiled(
     *static: str, options: dict[str, Any] = WIDE_VECTORS
 ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """`jax.jit` with float64 allowed and full-precision products, for that call only."""
+    """`jax.jit` on the CPU, with float64 allowed and full-precision products, for that call only."""
 
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(function)
@@ -87,6 +100,7 @@ def compiled(
             _programs.require_own_process()
             _programs.forget_if_many()
             with (
+                jax.default_device(_first_device("cpu")),
                 jax.enable_x64(True),
                 jax.default_matmul_precision("highest"),
                 jax.numpy_dtype_promotion("standard"),
@@ -99,11 +113,11 @@ def compiled(
     return decorate
 
 
-def on_device(tree: Any) -> Any:
-    """Copy arrays to the device once, for many calls to share."""
+def on_device(tree: Any, device: Any = None) -> Any:
+    """Copy arrays once, for many calls to share: to the CPU, or to where those calls should run."""
     _programs.require_own_process()
-    with jax.enable_x64(True):
-        return jax.device_put(tree)
+    with jax.default_device(_first_device("cpu")), jax.enable_x64(True):
+        return jax.device_put(tree, device)
 
 
 def on_host(tree: Any) -> Any:

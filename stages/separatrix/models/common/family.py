@@ -85,6 +85,7 @@ class Traits(NamedTuple):
     """What the search must know of how a family learns."""
 
     path: str | None = None  # the axis along which a fit starts from the previous one
+    one_run: bool = False  # whether those fits are moments of one run, whichever are asked for
     sampled: bool = True  # whether the best choice on a sample of the rows is near that on all
     averaged: bool = False  # whether the final model is made of the folds' fits
     hinge: bool = False  # whether its loss gives up on a rare class unless that is weighted

@@ -69,7 +69,7 @@ class MlpFamily(Family):
     def traits(self) -> Traits:
         if self.solver != "muon":
             return Traits()
-        return Traits(path="steps", sampled=False, averaged=self.settings.average)
+        return Traits(path="steps", one_run=True, sampled=False, averaged=self.settings.average)
 
     @property
     def _muon(self) -> MuonFitter:

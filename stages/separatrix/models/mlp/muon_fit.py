@@ -151,11 +151,13 @@ class MuonFitter(NamedTuple):
         rng = np.random.default_rng([self.seed, member, zlib.crc32(used.astype("<i8").tobytes())])
         wiring = wire(rows.x, chosen.embedding, self.settings.category_embedding, self.dtype)
         weights = first_weights(wiring, chosen.hidden, _first_guess(rows), rng)
+        batch = self._batch(len(rows.x))
+        step_work = batch * sum(matrix.size for matrix, _ in weights.layers)
         run = muon.Run(
             weights,
             wiring,
-            device_table(rows.x, rows.y, rows.weight, self.dtype),
-            minibatches(used, self._batch(len(rows.x)), rng),
+            device_table(rows.x, rows.y, rows.weight, self.dtype, step_work),
+            minibatches(used, batch, rng),
             muon.Pace(self.dtype(chosen.rate), self.dtype(chosen.weight_decay)),
             chosen.activation,
             loss_for(rows.y),

@@ -27,7 +27,13 @@ from separatrix.models.common.family import (
 from separatrix.models.svm import matrix_path
 from separatrix.models.svm.column_weights import column_weights
 from separatrix.models.svm.fitted import KernelMachine, WeightedMachine, Weighting
-from separatrix.models.svm.kernel_fit import LINEAR, KernelJob, centred_rows, fit_kernel
+from separatrix.models.svm.kernel_fit import (
+    LINEAR,
+    KernelJob,
+    centred_rows,
+    exceeded_limit,
+    fit_kernel,
+)
 from separatrix.models.svm.pairs import (
     INTERIOR_STEPS,
     Pair,
@@ -160,7 +166,7 @@ class SvmFamily(Family):
 
     def path(self, rows: Rows, scored: np.ndarray) -> Callable[[dict[str, Any]], Attempt]:
         by_fitting = super().path(rows, scored)
-        exact = len(rows.x) <= (self.settings.max_exact_rows or len(rows.x))
+        exact = not exceeded_limit(len(rows.x), self.settings)
         if self.solver == "textbook" or not exact or not matrix_path.suits(rows):
             return by_fitting
         by_matrix = cache(lambda chosen: self._by_matrix(rows, chosen, scored))

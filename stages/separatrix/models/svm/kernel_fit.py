@@ -22,8 +22,10 @@ from separatrix.models.svm.pairs import (
 from separatrix.models.svm.settings import SvmSettings
 from separatrix.solvers.kernel import dual, low_rank, small_duals
 from separatrix.solvers.kernel.kernels import Kernel
+from separatrix.solvers.kernel.placement import solving_gpu
 
 LOW_RANK_WORK = 1.3e10  # rows × rank², summed over the pairs: about half a second a step
+EXACT_ROWS, EXACT_ROWS_ON_GPU = 100_000, 500_000
 LINEAR = Kernel(1.0, 0.0, 1)
 
 
@@ -168,11 +170,19 @@ def centred_rows(x: np.ndarray, job: KernelJob) -> tuple[np.ndarray, np.ndarray]
     return centred, centre
 
 
+def exceeded_limit(rows: int, settings: SvmSettings) -> int | None:
+    """The exact solver's limit, if this many rows are over it."""
+    limit = settings.max_exact_rows
+    if isinstance(limit, str):
+        limit = EXACT_ROWS_ON_GPU if rows > EXACT_ROWS and solving_gpu() else EXACT_ROWS
+    return limit if limit and rows > limit else None
+
+
 def fit_kernel(rows: Rows, pairs: list[Pair], job: KernelJob, previous: Fit | None) -> Fit:
     centred, centre = centred_rows(rows.x, job)
     rows = rows._replace(x=centred)
-    used, limit = np.count_nonzero(rows.weight), job.settings.max_exact_rows
-    if limit is not None and used > limit:
+    used = int(np.count_nonzero(rows.weight))
+    if limit := exceeded_limit(used, job.settings):
         rank = int(np.clip(np.sqrt(LOW_RANK_WORK / used / (rows.classes - 1)), 16, 512))
         solutions, warm = _approximate(rows, pairs, job, limit, rank), None
     else:

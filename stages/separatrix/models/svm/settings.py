@@ -47,11 +47,12 @@ class SvmSettings(Section, frozen=True):
         About(whole(1) | NULL, "step limit for each pair of classes; null sets it by table size"),
     ] = None
     max_exact_rows: Annotated[
-        int | None,
+        int | str | None,
         About(
-            whole(100) | NULL, "above this, kernels are approximated at low rank; null never does"
+            whole(100) | AUTO | NULL,
+            "above this, kernels are approximated; auto: 100,000 or on a GPU 500,000; null: never",
         ),
-    ] = 100_000
+    ] = "auto"
     textbook_rate: Annotated[float, About(POSITIVE, "textbook solver: learning rate")] = 1.0
     textbook_epochs: Annotated[int, About(whole(1, 10**7), "textbook solver: epochs")] = 99_999
 

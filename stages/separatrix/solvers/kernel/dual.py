@@ -4,16 +4,20 @@ Maximise p·β − ½ βᵀKβ over lower ≤ β ≤ upper, with Σβ held at it
 has p = y and β = yα; a one-class SVM has p = 0 and 0 ≤ β ≤ 1. `slope` is p − Kβ.
 """
 
+import warnings
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
+from jax.errors import JaxRuntimeError
 
 from separatrix.solvers.kernel import smo
 from separatrix.solvers.kernel.expansion import expansion
 from separatrix.solvers.kernel.kernels import TILE_ROWS, Kernel
-from separatrix.solvers.runtime import OWN_SUMS, Status, bucket, compiled, ending, pad
+from separatrix.solvers.kernel.placement import Placement, best_for, on_cpu
+from separatrix.solvers.runtime import OWN_SUMS, Status, bucket, compiled, ending, on_device, pad
 from separatrix.solvers.shapes import Float, Int
 
 ROUNDS_BETWEEN_SHRINKS = 12
@@ -113,6 +117,24 @@ def solve(
     problem: Dual, kernel: Kernel, start: PerRow, tol: float, max_steps: int, capacity: int
 ) -> Solution:
     """Kernel values are computed in the type of `problem.x`, or in float64 once that falls short."""
+    attempt = partial(_solve, problem, kernel, start, tol, max_steps, capacity)
+    if (placement := best_for(capacity)).gpu:
+        try:
+            return attempt(placement)
+        except JaxRuntimeError as error:
+            warnings.warn(f"The GPU failed, so this fit uses the CPU: {error}", stacklevel=2)
+    return attempt(on_cpu(capacity))
+
+
+def _solve(
+    problem: Dual,
+    kernel: Kernel,
+    start: PerRow,
+    tol: float,
+    max_steps: int,
+    capacity: int,
+    placement: Placement,
+) -> Solution:
     beta = start.copy()
     slope = problem.linear.copy()
     beta_in_slope = np.zeros(len(beta))  # the β that `slope` accounts for
@@ -125,7 +147,9 @@ def solve(
         if len(moved):
             change = (beta - beta_in_slope)[moved]
             precision = np.float64 if too_coarse(rounding, change, tol) else dtype
-            slope -= expansion(kernel, problem.x[moved], change, problem.x, capacity, precision)
+            slope -= expansion(
+                kernel, problem.x[moved], change, problem.x, capacity, precision, placement
+            )
             beta_in_slope = beta.copy()
         solution = assess(problem, beta, slope, tol, steps, max_steps)
         violation = _violation(problem, beta, slope)
@@ -136,10 +160,12 @@ def solve(
             return solution
         if setbacks > SETBACKS_IN_FLOAT32:
             dtype = np.float64
-        steps += _descend(problem, kernel, beta, slope, tol, max_steps - steps, capacity, dtype)
+        steps += _descend(
+            problem, kernel, beta, slope, tol, max_steps - steps, capacity, dtype, placement
+        )
 
 
-@compiled("size", options=OWN_SUMS)
+@compiled("placement", options=OWN_SUMS)
 def _run_rounds(
     kernel: Kernel,
     x: Float[Array, "rows features"],
@@ -147,12 +173,12 @@ def _run_rounds(
     variables: Float[Array, "rows 4"],
     tol: Float[Array, ""],
     max_steps: Int[Array, ""],
-    size: int,
+    placement: Placement,
 ) -> tuple[Float[Array, "2 rows"], Int[Array, " 2"]]:
     """Gives (β, slope) and (rounds, steps). Arrays cross stacked, since each crossing costs time."""
     start = smo.Variables(*variables.T)
     max_rounds = jnp.array(ROUNDS_BETWEEN_SHRINKS)
-    end = smo.run_rounds(kernel, x, count, start, tol, max_rounds, max_steps, size)
+    end = smo.run_rounds(kernel, x, count, start, tol, max_rounds, max_steps, placement)
     return jnp.stack([end.beta, end.slope]), jnp.stack([end.rounds, end.steps])
 
 
@@ -165,6 +191,7 @@ def _descend(
     max_steps: int,
     capacity: int,
     dtype: type,
+    placement: Placement,
 ) -> int:
     """Improve `beta` in place on an ever smaller set of rows; return the steps taken."""
     objective = _objective(problem, beta, slope)
@@ -181,12 +208,12 @@ def _descend(
         old_beta, old_slope = beta[active], slope[keep]
         result, counts = _run_rounds(
             kernel,
-            pad(part.x, capacity, dtype),
+            on_device(pad(part.x, capacity, dtype), placement.gpu),
             len(active),
             pad(np.column_stack([old_beta, old_slope, part.lower, part.upper]), capacity),
             0.9 * tol,
             max_steps - steps,
-            size=256 if capacity <= 2048 else 512,
+            placement,
         )
         new_beta, slope = np.asarray(result)[:, : len(active)]
         rounds, taken = np.asarray(counts)

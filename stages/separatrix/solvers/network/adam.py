@@ -146,7 +146,8 @@ def solve(
     """Cut the rate fivefold at each plateau of the loss, and converge at the last."""
     dtype = layers[0][0].dtype
     used = np.flatnonzero(weight)
-    table = device_table(x, y, weight, dtype)
+    step_work = schedule.batch * sum(weights.size for weights, _ in layers)
+    table = device_table(x, y, weight, dtype, step_work)
     state = on_device(at_rest(layers))
     batches = minibatches(used, schedule.batch, rng)
     guessing = _guessing_loss(y, weight)

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from jax import Array
 
-from separatrix.solvers.runtime import bucket, ceil_div, on_device, pad
+from separatrix.solvers.runtime import bucket, ceil_div, gpu, on_device, pad
 from separatrix.solvers.shapes import Float, Int
 
 ROUND = 100  # steps in one compiled call
+GPU_FROM = 2e8  # multiplications, which take a CPU far longer than a step's launches take a GPU
 
 
 class Table(NamedTuple):
@@ -21,8 +22,13 @@ class Table(NamedTuple):
         return Table(*(column.at[rows].get(mode="promise_in_bounds") for column in self))
 
 
-def device_table(x: np.ndarray, y: np.ndarray, weight: np.ndarray, dtype: Any) -> Table:
-    """Padded to a shared size, with a mean weight of 1 among the rows that have any."""
+def device_table(
+    x: np.ndarray, y: np.ndarray, weight: np.ndarray, dtype: Any, step_work: int = 0
+) -> Table:
+    """Padded to a shared size, with a mean weight of 1 among the rows that have any.
+
+    Training runs where its table is. `step_work` is a batch's rows times the network's weights.
+    """
     size = bucket(len(x))
     weight = weight / weight[weight > 0].mean()
     padded = (
@@ -30,7 +36,7 @@ def device_table(x: np.ndarray, y: np.ndarray, weight: np.ndarray, dtype: Any) -
         pad(y, size, dtype if y.dtype.kind == "f" else np.int32),
         pad(weight, size, dtype),
     )
-    return Table(*on_device(padded))
+    return Table(*on_device(padded, gpu() if step_work >= GPU_FROM else None))
 
 
 def minibatches(
