@@ -85,6 +85,7 @@ stages:
       - stages/separatrix/solvers/runtime.py
       - stages/separatrix/solvers/shapes.py
       - stages/separatrix/solvers/products.py
+      - stages/separatrix/solvers/one_kernel.py
       - stages/separatrix/solvers/textbook
       - stages/separatrix/models/svm
       - stages/separatrix/solvers/kernel

@@ -4,8 +4,6 @@ from separatrix.core.process import keep_off_gpu
 from separatrix.core.settings import Common
 from separatrix.models.svm.settings import SvmSettings
 from separatrix.pipeline.stage import running
-from separatrix.records import store
-from separatrix.records.dataset import TableFacts
 from separatrix.search.settings import SearchSettings
 
 GPU_FROM_ROWS = 30_000  # with fewer, the cores end the search before a GPU would have compiled
@@ -13,6 +11,10 @@ GPU_FROM_ROWS = 30_000  # with fewer, the cores end the search before a GPU woul
 with running("train_svm") as params:
     settings = params.read(SvmSettings)
     search, common = params.read(SearchSettings), params.read(Common)
+
+    from separatrix.records import store
+    from separatrix.records.dataset import TableFacts
+
     if store.load(store.PREPARED, TableFacts, "facts").train_rows < GPU_FROM_ROWS:
         keep_off_gpu()
 

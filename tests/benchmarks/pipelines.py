@@ -44,6 +44,15 @@ with running("boundary"):
     runpy.run_path("stages/boundary.py")
 """
 
+ANALYZE_TWICE = r"""
+import time, pandas, separatrix
+frame = pandas.read_csv("data/raw/circles.txt", sep=r"\s+")
+separatrix.analyze(frame)
+start = time.perf_counter()
+separatrix.analyze(frame)
+print(time.perf_counter() - start)
+"""
+
 
 def project(folder, name, path, label):
     root = lay_out(Path(folder) / f"project_{name}", {"data.path": path, "data.label": label})
@@ -158,6 +167,9 @@ def small(folder):
         best(root, sys.executable, "-c", script),
     ]
     row("predict, 100 rows", *pair, pair[1] / pair[0])
+    row(
+        "analyze, second call", float(run(root, sys.executable, "-c", ANALYZE_TWICE).output), "", ""
+    )
     row("check", best(root, "separatrix", "check", runs=1), "", "")
     row("--help", best(root, "separatrix", "--help"), "", "")
 
@@ -194,7 +206,7 @@ def large(folder):
         f"prepare takes {usages[0].seconds / reading:.2f} times read_csv ({reading:.1f} s), limit 2"
     )
     print(
-        f"the stages take {total / fit:.1f} times five epochs of MLPClassifier ({fit:.1f} s), limit 20"
+        f"the stages take {total / fit:.1f} times five epochs of MLPClassifier ({fit:.1f} s), limit 8"
     )
     print(f"predict on every row: {predict.seconds:.1f} s, {predict.megabytes:.0f} MB")
 

@@ -5,9 +5,11 @@ import tempfile
 from functools import partial
 
 import harness  # noqa: F401  (it puts the tests' helpers on the path)
+import limits
 import maps
 import pipelines
 import regression
+import shapes
 import simulation
 import solvers
 import texts
@@ -23,6 +25,11 @@ PARTS = {job: partial(solvers.compare, job) for job in solvers.JOBS} | {
     "svr": regression.svr_speed,
     "small": pipelines.small,
     "large": pipelines.large,
+    "shapes": shapes.odd_shapes,
+    "cores": shapes.by_cores,
+    "many-fits": limits.many_fits,
+    "refusals": limits.refusals,
+    "growth": limits.growth,
     "tables": pipelines.tables,
     "agreement": maps.agreement,
     "outliers": unlabelled.outliers,

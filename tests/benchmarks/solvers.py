@@ -9,10 +9,10 @@ from harness import arrays, fastest, header, measured, row, summary, timed
 TABLES = "twonorm", "satimage", "magic04", "letter", "adult.data"
 # For each job: its values of C, and groups of peers. The fastest in a group meets its target.
 JOBS = {
-    "rbf": ((1, 100), {("SVC", "intelex"): 2}),
+    "rbf": ((1, 100), {("SVC", "intelex"): 4}),
     "linear": ((1, 100), {("LinearSVC",): 10}),
-    "perceptron": ((1,), {("lbfgs", "newton-cholesky"): 2}),
-    "mlp": ((1,), {("MLPClassifier",): 5, ("PyTorch",): 2}),
+    "perceptron": ((1,), {("lbfgs", "newton-cholesky"): 3}),
+    "mlp": ((1,), {("MLPClassifier",): 8, ("PyTorch",): 5}),
     "predict": ((1,), {("SVC",): 10, ("intelex",): 2}),
 }
 MODULES = {"intelex": "sklearnex", "PyTorch": "torch"}

@@ -59,11 +59,13 @@ def random_labels(folder, tables=20):
         )
 
 
-def _write_documents(path, rows, length=1000, classes=20):
-    """Words by Zipf's law from 50,000 made-up ones, and a few from the class's own 200."""
+def write_documents(path, rows, length=1000, vocabulary=50_000, classes=20):
+    """Words by Zipf's law from made-up ones, and a few from the class's own 200."""
     rng = np.random.default_rng(0)
     letters = np.array(list("etaoinshrdlucmfw"))
-    sizes = 2 + (np.log(np.arange(50_000) + 2) / 2).astype(int) + rng.integers(2, size=50_000)
+    sizes = (
+        2 + (np.log(np.arange(vocabulary) + 2) / 2).astype(int) + rng.integers(2, size=vocabulary)
+    )
     words = np.array(["".join(rng.choice(letters, size)) for size in sizes], object)
     shares = np.cumsum(1 / np.arange(1, len(words) + 1))
     topics = rng.integers(200, 20_000, (classes, 200))
@@ -77,7 +79,7 @@ def _write_documents(path, rows, length=1000, classes=20):
 
 def large(folder):
     root = lay_out(Path(folder), {"data.path": "documents.csv"})
-    _write_documents(root / "documents.csv", 100_000)
+    write_documents(root / "documents.csv", 100_000)
     usage = process(sys.executable, "stages/prepare.py", cwd=root)
     header("prepare on", "Seconds", "Peak MB")
     row("100,000 documents of 1,000 words", usage.seconds, usage.megabytes)

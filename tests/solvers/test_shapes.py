@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 from separatrix import solvers
-from separatrix.solvers.kernel import dual, low_rank, relevance, small_duals
+from separatrix.solvers.kernel import dual, low_rank, matrix_duals, relevance, small_duals
 from separatrix.solvers.kernel.kernels import Kernel, natural_gamma
-from separatrix.solvers.linear import interior, logistic, ridge
+from separatrix.solvers.linear import interior, logistic, ridge, screening
 from separatrix.solvers.network import adam, embedded, muon
 from separatrix.solvers.network.batches import device_table, minibatches
 from separatrix.solvers.network.layers import glorot
@@ -87,6 +87,8 @@ def use_every_solver():
     y, ones = (x[:, 0] > x[:, 1] ** 2).astype(int), np.ones(rows)
     sign = 2.0 * y - 1
     interior.solve(x, sign, ones, 1e-3, 5, 384, ones)
+    long = screening.Problem(np.tile(x, (10, 1)), *np.tile([sign, ones, ones], 10))
+    screening.solve(long, 1e-3, 5, 3328)
     for outputs in (1, 20):
         start = np.zeros((outputs, features + 1))
         logistic.solve(x, y, ones / rows, 0.01, start, 1e-3, 3, np.float32)
@@ -103,6 +105,9 @@ def use_every_solver():
     problem = dual.Dual(x, sign, np.minimum(sign, 0), np.maximum(sign, 0))
     kernel = Kernel(natural_gamma(x))
     small_duals.solve_all([problem], kernel, [0 * ones], 1e-2, 1000, 512)
+    wide = matrix_duals.table_of(np.tile(x, 30))
+    vectors = np.stack([0 * ones, *problem[1:]])[None]
+    matrix_duals.solve_all(kernel, wide, np.arange(rows)[None], vectors, 1e-2, 1000)
     first = dual.solve(problem, kernel, 0 * ones, 1e-2, 1000, 512)
     low_rank.refit(problem, kernel, first, 1e-2, low_rank.Budget(9, 0, 384, 5))
     rosenblatt.solve(x, y, ones, 2, 3, np.float32)
