@@ -131,3 +131,18 @@ def test_an_unknown_slice_column_is_named(tmp_path):
         SystemExit, match=r"boundary.slice is \['Input_A', 'B'\]; allowed: two of 'Input_A'"
     ):
         run_stages(lay_out(tmp_path, QUICK | {"boundary.slice": ["Input_A", "B"]}))
+
+
+def test_a_plane_through_a_wide_tables_few_rows_is_not_taken_for_true(tmp_path):
+    x = np.random.default_rng(0).normal(size=(150, 1500))
+    chosen = {"svm.gamma": 0.0005, "svm.column_weights": "learned", "split.test_fraction": 0.5}
+    found, _ = on(tmp_path, x, (x[:, 0] + x[:, 1] > 0).astype(int), **chosen)
+    assert min(found[name]["map_agreement"] for name in MODELS) >= 0.97
+    assert max(found[name]["map_error"] for name in MODELS) <= 0.03
+
+
+@pytest.mark.parametrize(("work", "side"), [(5e10, 201), (1, 81)])
+def test_only_a_costly_map_gets_fewer_pixels(tmp_path, monkeypatch, work, side):
+    monkeypatch.setattr("separatrix.boundary.view.VIEW_WORK", work)
+    on(tmp_path, *blobs(200, 2), **{"boundary.resolution": "auto"})
+    assert stored_maps(tmp_path).map["svm"].regions.winner.shape == (side, side)

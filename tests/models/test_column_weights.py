@@ -90,3 +90,15 @@ def test_they_do_not_flatter_the_folds_on_random_labels(tmp_path):
     path = table_of(tmp_path / "t.csv", rng.normal(size=(200, 150)), np.arange(200) % 2)
     section = {"kernel": "rbf", "column_weights": "learned", "C": 1, "gamma": 0.005}
     assert trained("svm", prepared(path), svm=section).search.score > 0.67
+
+
+def test_a_large_table_loses_its_idle_columns_and_no_accuracy(monkeypatch):
+    x, y = ring_among_idle_columns(2400)
+    x = np.hstack([x, np.random.default_rng(0).normal(size=(2400, 60))])
+    model = SVM(C=10.0, column_weights="learned")
+    whole = model.fit(x[:1600], y[:1600]).score(x[1600:], y[1600:])
+    monkeypatch.setattr("separatrix.models.svm.column_weights.PRUNED_FROM", 0)
+    pruned = model.fit(x[:1600], y[:1600]).score(x[1600:], y[1600:])
+    inputs = model.model_.scorer.inputs
+    assert {0, 1} <= set(inputs) and len(inputs) <= 32
+    assert pruned >= whole - 0.005 and pruned > 0.9

@@ -67,7 +67,10 @@ def _shown_rows(
 ) -> ShownRows:
     train, test = dataset.train, dataset.scored
     y = _gather(rows, train.y, test.y)
-    predicted = {name: each.model.predict(x) for name, each in trained.items()}
+    predicted = {
+        name: subjects[name].shown.predicted if dataset.classes else each.model.predict(x)
+        for name, each in trained.items()
+    }
     return ShownRows(
         x,
         y,

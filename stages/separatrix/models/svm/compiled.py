@@ -51,8 +51,8 @@ def compiled_scores(
     tiles, shape = formula.arrays, formula.shape
     kernel = Kernel(tiles.gamma, tiles.coef0, shape.degree)
     largest = np.sqrt((tiles.coef**2).sum(axis=(0, 2)).max())
-    error = 4 * kernel.rounding(tiles.support[:, 0]) * largest
-    dtype = np.float64 if exact or error > 0.02 else np.float32
+    error = 12 * kernel.rounding(tiles.support[:, 0]) * largest
+    dtype = np.float64 if exact or error > 0.06 else np.float32
     padded = on_device(_padded(tiles, dtype))
 
     def score(start: int) -> np.ndarray:

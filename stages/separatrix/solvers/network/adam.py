@@ -13,7 +13,8 @@ import optax
 from jax import Array, lax
 
 from separatrix.solvers.network.batches import ROUND, Table, device_table, minibatches
-from separatrix.solvers.network.layers import Layers, forward
+from separatrix.solvers.network.by_columns import forward_by_columns
+from separatrix.solvers.network.layers import Layers
 from separatrix.solvers.network.losses import loss_for
 from separatrix.solvers.runtime import OWN_SUMS, Status, compiled, on_device, on_host
 from separatrix.solvers.shapes import Float, Int
@@ -57,7 +58,7 @@ def objective(
     layers: Layers, batch: Table, penalty: Float[Array, ""], activation: str
 ) -> tuple[Float[Array, ""], Float[Array, ""]]:
     """The penalised loss of a batch, and its weighted accuracy."""
-    losses, right = loss_for(batch.y)(forward(layers, batch.x, activation), batch.y)
+    losses, right = loss_for(batch.y)(forward_by_columns(layers, batch.x.T, activation), batch.y)
     squared_norm = sum(jnp.sum(weights**2) for weights, _ in layers)
     loss = jnp.mean(batch.weight * losses) + penalty * squared_norm / 2
     return loss, jnp.mean(batch.weight * right)

@@ -8,7 +8,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from separatrix.solvers.network.layers import Layers, forward
+from separatrix.solvers.network.by_columns import forward_by_columns
+from separatrix.solvers.network.layers import Layers
 from separatrix.solvers.network.ramps import SAMPLE_ROWS, Ramps, cut, heights
 from separatrix.solvers.shapes import Float, Int
 
@@ -95,11 +96,11 @@ def first_weights(
 def outputs(
     weights: Weights, wiring: Wiring, x: Float[Array, "rows features"], activation: str
 ) -> Float[Array, "rows outputs"]:
-    direct = x[:, wiring.direct] * weights.scales[None]
-    categories = x[:, wiring.levels] @ (weights.levels * wiring.owned)
+    direct = x.T[wiring.direct] * weights.scales[:, None]
+    categories = (weights.levels * wiring.owned).T @ x.T[wiring.levels]
     numbers = (weights.numbers @ heights(wiring.ramps, x)) * weights.number_scales[:, None, None]
-    inputs = jnp.concatenate([direct, categories, numbers.reshape(-1, len(x)).T], axis=1)
-    return forward(weights.layers, inputs, activation)
+    inputs = jnp.concatenate([direct, categories, numbers.reshape(-1, len(x))])
+    return forward_by_columns(weights.layers, inputs, activation)
 
 
 def flattened(weights: Weights, wiring: Wiring) -> tuple[np.ndarray, Layers]:

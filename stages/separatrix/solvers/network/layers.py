@@ -1,6 +1,6 @@
 """The forward pass of stacked affine layers, for NumPy and JAX arrays alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -18,12 +18,16 @@ def activate(x: Any, activation: str) -> Any:
     return 0.5 + 0.5 * xp.tanh(0.5 * x)  # the sigmoid, in a form that cannot overflow
 
 
-def forward(layers: Layers, x: Any, activation: str) -> Any:
+def affine(x: Any, weights: Any, bias: Any) -> Any:
+    return x @ weights + bias[..., None, :]
+
+
+def forward(layers: Layers, x: Any, activation: str, layer: Callable[..., Any] = affine) -> Any:
     """Rows × features to rows × outputs. A first axis on every array stacks several networks."""
-    *hidden, (last_weights, last_bias) = layers
+    *hidden, last = layers
     for weights, bias in hidden:
-        x = activate(x @ weights + bias[..., None, :], activation)
-    return x @ last_weights + last_bias[..., None, :]
+        x = activate(layer(x, weights, bias), activation)
+    return layer(x, *last)
 
 
 def glorot(sizes: Sequence[int], rng: np.random.Generator, dtype: type) -> Layers:
