@@ -22,10 +22,13 @@ from support import (
 
 from separatrix import load
 from separatrix.boundary.answers import answers, fidelity
+from separatrix.boundary.choice import choose_surfaces
 from separatrix.boundary.grid import Window
 from separatrix.boundary.learned import learn
 from separatrix.boundary.surfaces import planes
 from separatrix.models.catalogue import MODELS
+from separatrix.models.common.classifier import Classifier
+from separatrix.models.perceptron.fitted import Planes
 from separatrix.records.features import Feature
 
 
@@ -133,12 +136,17 @@ def test_an_unknown_slice_column_is_named(tmp_path):
         run_stages(lay_out(tmp_path, QUICK | {"boundary.slice": ["Input_A", "B"]}))
 
 
-def test_a_plane_through_a_wide_tables_few_rows_is_not_taken_for_true(tmp_path):
-    x = np.random.default_rng(0).normal(size=(150, 1500))
-    chosen = {"svm.gamma": 0.0005, "svm.column_weights": "learned", "split.test_fraction": 0.5}
-    found, _ = on(tmp_path, x, (x[:, 0] + x[:, 1] > 0).astype(int), **chosen)
-    assert min(found[name]["map_agreement"] for name in MODELS) >= 0.97
-    assert max(found[name]["map_error"] for name in MODELS) <= 0.03
+def test_a_plane_through_a_wide_tables_few_rows_is_not_taken_for_true():
+    """A plane fitted on 60 rows can hold them all, and yet miss the one column that matters."""
+    x = np.random.default_rng(0).normal(size=(60, 3000))
+    features = [Feature(f"x{i}", f"x{i}", "number") for i in range(3000)]
+
+    def surface_for(weights):
+        model = Classifier.plain(Planes(weights[:, None], np.zeros(1), False), 2)
+        return choose_surfaces(features, x, {"model": model}, "auto", seed=0)[0].surface.kind
+
+    assert surface_for(np.eye(1, 3000)[0]) == "learned"
+    assert surface_for(np.resize([1, -1], 60) @ x / 300) == "plane"
 
 
 @pytest.mark.parametrize(("work", "side"), [(5e10, 201), (1, 81)])

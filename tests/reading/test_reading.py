@@ -270,3 +270,14 @@ def test_real_tables_given_only_their_label(entry):
 def test_a_test_file_with_other_spellings_shows_both():
     with pytest.raises(InputError, match=r"adult.test.*'<=50K\.'.*'<=50K'"):
         prepared(SHARED / "wild/adult.data", 14, test=str(SHARED / "wild/adult.test"))
+
+
+def test_a_wide_file_of_few_rows_reads_the_same_by_either_parser(tmp_path, monkeypatch):
+    x = np.random.default_rng(0).normal(size=(40, 30)).round(3)
+    columns = {f"x{i}": column for i, column in enumerate(x.T)}
+    path = write_csv(tmp_path / "t.csv", columns | {"label": ["0.50", "1.50"] * 20})
+    as_text = prepared(path)
+    monkeypatch.setattr(delimited, "ARROW_FROM_BYTES", 0)
+    as_numbers = prepared(path)
+    assert as_numbers.classes == as_text.classes == ["0.50", "1.50"]
+    assert np.array_equal(as_numbers.train.x, as_text.train.x)

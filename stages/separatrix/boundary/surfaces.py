@@ -153,12 +153,14 @@ def planes(
         return Surface("plane", place, inputs)
 
     found, wide = [plane(_leading(z, 2))], z.shape[1] > len(z)
-    gram = z @ z.T if wide else z.T @ z
+    # Many slopes fit a wide table. A linear model's are a mix of the rows in their own units.
+    mixed = z * (unit**2 / np.mean(unit**2))
+    gram = z @ mixed.T if wide else z.T @ z
     gram[np.diag_indices_from(gram)] += 1e-4 * len(z)
     for output in outputs:
         output = output - output.mean(axis=0)
         slopes = (
-            z.T @ np.linalg.solve(gram, output) if wide else np.linalg.solve(gram, z.T @ output)
+            mixed.T @ np.linalg.solve(gram, output) if wide else np.linalg.solve(gram, z.T @ output)
         )
         first, second = (slopes @ _leading(z @ slopes, 2)).T
         along = z @ first
