@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from separatrix.api.bundle import Bundle
 from separatrix.api.predictor import Predictor
@@ -108,10 +109,12 @@ def analyze(frame: Any, label: str | int | None = None, **overrides: Any) -> Ana
     common, search = params.read(Common), params.read(SearchSettings)
     data, split = params.read(DataSettings), params.read(SplitSettings)
     dataset = prepare_table(from_frame(frame), _stamp(frame), data, split, common)
-    trained = {
-        name: train(family_of(name, params), dataset, search, common.seed) for name in MODELS
-    }
-    mapped = judge_and_map(dataset, trained, reference(dataset, params), params)
+    # As in the stages: the cores are shared out by task, and BLAS threads would only spin.
+    with threadpool_limits(1, "blas"):
+        trained = {
+            name: train(family_of(name, params), dataset, search, common.seed) for name in MODELS
+        }
+        mapped = judge_and_map(dataset, trained, reference(dataset, params), params)
     histories = {name: History(each.search, each.curve) for name, each in trained.items()}
     report = make_report(dataset, histories, mapped.assessment, mapped.maps, params)
     bundle = Bundle(

@@ -161,13 +161,14 @@ def solve(
     rate = schedule.rate
     patience = Patience()
     status = Status.OUT_OF_STEPS
+    rows = next(batches)
     while steps[-1] < schedule.max_steps:
         count = min(ROUND, schedule.max_steps - steps[-1])
         rate_and_penalty = np.array([rate, penalty], dtype)
-        rows = next(batches)
         if not steps[-1]:
             opening = _opening(state, table, rows, count, rate_and_penalty, activation)
         state, scores = _train(state, table, rows, count, rate_and_penalty, activation)
+        rows = next(batches)  # while the round runs
         loss, accuracy = np.asarray(scores).tolist()
         steps.append(steps[-1] + count)
         if len(snapshots) > MOST_SNAPSHOTS:
